@@ -1,0 +1,1 @@
+add_library(hit_exec INTERFACE)

@@ -1,0 +1,17 @@
+// The memory that kernels may touch, which --hit-sanitize=memory checks every access against.
+#pragma once
+
+#include <cstddef>
+
+namespace hit::exec {
+
+// True in a program linked with --hit-sanitize=memory. The allocator should then leave
+// kRedZoneBytes unused after each allocation, and not hand out a freed address again.
+bool checking_memory();
+inline constexpr size_t kRedZoneBytes = 4096;
+
+// For device, pinned, managed and registered memory, with the size that the program asked for.
+void note_allocated(const void* start, size_t size);
+void note_freed(const void* start);
+
+}  // namespace hit::exec
