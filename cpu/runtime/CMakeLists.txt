@@ -1,0 +1,63 @@
+# libamdhip64.so: HIP's host API, for the CPU device.
+include(declarations.cmake)
+
+add_library(amdhip64 SHARED
+  allocation.cpp
+  api.cpp
+  array.cpp
+  capture.cpp
+  context.cpp
+  cooperative_launch.cpp
+  copy.cpp
+  copy_linear.cpp
+  copy_pitched.cpp
+  device.cpp
+  device_control.cpp
+  device_properties.cpp
+  event.cpp
+  fill.cpp
+  function_attributes.cpp
+  graph.cpp
+  graph_exec.cpp
+  graph_nodes.cpp
+  handles.cpp
+  ipc.cpp
+  launch.cpp
+  managed_memory.cpp
+  memory.cpp
+  memory_pool.cpp
+  module.cpp
+  peer.cpp
+  per_thread_stream.cpp
+  pointer_attributes.cpp
+  registration.cpp
+  rtc.cpp
+  stream.cpp
+  stream_control.cpp
+  stream_operations.cpp
+  texture.cpp
+  texture_reference.cpp
+  unsupported.cpp)
+target_include_directories(amdhip64 PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(amdhip64 PUBLIC hip_headers PRIVATE hit_exec Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(amdhip64 PRIVATE
+  <algorithm> <condition_variable> <cstring> <deque> <functional> <map> <memory> <string> <thread>
+  <unordered_map> <vector> <hip/hip_runtime_api.h>)
+set_source_files_properties(unsupported.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+# Deprecated functions are still ours to implement.
+target_compile_options(amdhip64 PRIVATE -Wno-deprecated-declarations -fno-semantic-interposition)
+# nodelete: our threads outlive the plugin that loaded us.
+target_link_options(amdhip64 PRIVATE -Xlinker "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+  LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+
+# Programs link with -lamdhip64 but record this name, which ROCm's library doesn't have. So a
+# program built for the CPU device loads the CPU device or nothing.
+set_target_properties(amdhip64 PROPERTIES
+  OUTPUT_NAME amdhip64-cpu
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+install(TARGETS amdhip64 LIBRARY DESTINATION lib)
+foreach(name IN ITEMS libamdhip64.so libhiprtc.so)
+  file(CREATE_LINK libamdhip64-cpu.so "${CMAKE_CURRENT_BINARY_DIR}/${name}" SYMBOLIC)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${name}" DESTINATION lib)
+endforeach()

@@ -1,0 +1,41 @@
+// The devices that the process sees, and which one a thread is using.
+#pragma once
+
+#include <bitset>
+
+#include "runtime/api.h"
+
+namespace hit::runtime {
+
+inline constexpr int kMaxDevices = 32;
+inline constexpr int kThreadsPerMultiprocessor = 1024;
+inline constexpr size_t kPitchAlignment = 256;
+inline constexpr size_t kMaxArrayWidth1D = size_t{1} << 30;
+inline constexpr size_t kMaxArraySide = size_t{1} << 16;  // of 2D and 3D arrays
+
+struct Device {
+  // What hipDeviceReset forgets.
+  struct Settings {
+    unsigned flags = hipDeviceScheduleAuto;
+    hipFuncCache_t cache_config = hipFuncCachePreferNone;
+    hipSharedMemConfig shared_config = hipSharedMemBankSizeFourByte;
+    std::bitset<kMaxDevices> enabled_peers;
+  };
+
+  int ordinal;   // as the program counts, after masking
+  int physical;  // before masking
+  size_t memory_bytes;
+  Settings settings;
+};
+
+// The environment is read at the first call, so a program may still set masks in main().
+// These fail with hipErrorNoDevice if there is none.
+int device_count();
+Device& get_device(int ordinal);
+Device& current_device();
+void set_current_device(int ordinal);
+
+int multiprocessor_count();
+size_t host_memory_bytes();
+
+}  // namespace hit::runtime

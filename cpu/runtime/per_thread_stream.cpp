@@ -1,0 +1,104 @@
+// What HIP's header calls in a program built with -fgpu-default-stream=per-thread: the same
+// functions, with the calling thread's own stream in place of the null stream.
+#include "runtime/api.h"
+
+namespace {
+
+hipStream_t own(hipStream_t stream) { return stream != nullptr ? stream : hipStreamPerThread; }
+
+// Makes a synchronous function of an asynchronous one.
+hipError_t then_wait(hipError_t error) {
+  return error != hipSuccess ? error : hipStreamSynchronize(hipStreamPerThread);
+}
+
+}  // namespace
+
+extern "C" {
+
+hipError_t hipMemcpy_spt(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
+  return hipMemcpyWithStream(to, from, bytes, kind, hipStreamPerThread);
+}
+
+hipError_t hipMemcpyAsync_spt(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                              hipStream_t stream) {
+  return hipMemcpyAsync(to, from, bytes, kind, own(stream));
+}
+
+hipError_t hipMemcpyToSymbol_spt(const void* symbol, const void* from, size_t bytes, size_t offset,
+                                 hipMemcpyKind kind) {
+  return then_wait(hipMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, hipStreamPerThread));
+}
+
+hipError_t hipMemcpyFromSymbol_spt(void* to, const void* symbol, size_t bytes, size_t offset,
+                                   hipMemcpyKind kind) {
+  return then_wait(hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, hipStreamPerThread));
+}
+
+hipError_t hipMemcpy2D_spt(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                           size_t width, size_t height, hipMemcpyKind kind) {
+  return then_wait(
+      hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, hipStreamPerThread));
+}
+
+hipError_t hipMemcpy2DToArray_spt(hipArray* to, size_t x, size_t y, const void* from, size_t pitch,
+                                  size_t width, size_t height, hipMemcpyKind kind) {
+  return then_wait(
+      hipMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, hipStreamPerThread));
+}
+
+hipError_t hipMemcpy2DFromArray_spt(void* to, size_t pitch, hipArray_const_t from, size_t x,
+                                    size_t y, size_t width, size_t height, hipMemcpyKind kind) {
+  return then_wait(
+      hipMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, hipStreamPerThread));
+}
+
+hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms* parameters) {
+  return then_wait(hipMemcpy3DAsync(parameters, hipStreamPerThread));
+}
+
+hipError_t hipMemset_spt(void* start, int value, size_t bytes) {
+  return then_wait(hipMemsetAsync(start, value, bytes, hipStreamPerThread));
+}
+
+hipError_t hipMemset2D_spt(void* start, size_t pitch, int value, size_t width, size_t height) {
+  return then_wait(hipMemset2DAsync(start, pitch, value, width, height, hipStreamPerThread));
+}
+
+hipError_t hipMemset3D_spt(hipPitchedPtr memory, int value, hipExtent size) {
+  return then_wait(hipMemset3DAsync(memory, value, size, hipStreamPerThread));
+}
+
+hipError_t hipStreamQuery_spt(hipStream_t stream) { return hipStreamQuery(own(stream)); }
+
+hipError_t hipStreamSynchronize_spt(hipStream_t stream) {
+  return hipStreamSynchronize(own(stream));
+}
+
+hipError_t hipStreamGetPriority_spt(hipStream_t stream, int* priority) {
+  return hipStreamGetPriority(own(stream), priority);
+}
+
+hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned* flags) {
+  return hipStreamGetFlags(own(stream), flags);
+}
+
+hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned flags) {
+  return hipStreamWaitEvent(own(stream), event, flags);
+}
+
+hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
+  return hipEventRecord(event, own(stream));
+}
+
+hipError_t hipLaunchKernel_spt(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                               size_t shared_bytes, hipStream_t stream) {
+  return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
+}
+
+hipError_t hipLaunchCooperativeKernel_spt(const void* kernel, dim3 grid, dim3 block,
+                                          void** arguments, uint32_t shared_bytes,
+                                          hipStream_t stream) {
+  return hipLaunchCooperativeKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
+}
+
+}  // extern "C"

@@ -1,0 +1,93 @@
+// Streams: queues of work that run in order, each on a thread of its own.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "runtime/handles.h"
+
+namespace hit::runtime {
+
+class Stream;
+struct Capture;
+
+// A place in a stream: after its first `turn` tasks. The default one has always been reached.
+struct Point {
+  std::shared_ptr<Stream> stream;
+  uint64_t turn = 0;
+
+  bool reached() const;
+  void wait() const;  // releases the lock meanwhile
+};
+
+// Runs and is destroyed without the lock, so it must not touch or own the runtime's state.
+using Work = std::function<void()>;
+
+// Where a stream or an event stands in a graph that is being captured.
+struct CapturePosition {
+  std::shared_ptr<Capture> capture;  // null outside a capture
+  std::vector<hipGraphNode_t> nodes;
+};
+
+class Stream : public Object, public std::enable_shared_from_this<Stream> {
+ public:
+  static constexpr hipError_t kBadHandle = hipErrorInvalidHandle;
+  enum class Kind { kNull, kBlocking, kNonBlocking };
+
+  Stream(int device, Kind kind);
+  ~Stream() override;
+  void close() override;
+
+  // Queues work for the stream's thread. It starts once the points in `after` are reached too.
+  void enqueue(Work work, std::vector<Point> after = {});
+  // Waits for the work's turn and does it on the calling thread, which saves two hand-offs.
+  void run(Work work);
+
+  Point end() { return {shared_from_this(), submitted_}; }
+  // What the next task would wait for in other streams, by the rules of the null stream.
+  std::vector<Point> implicit_dependencies() const;
+  // Whether the next task could start at once.
+  bool is_clear() const { return completed_ == submitted_ && implicit_dependencies().empty(); }
+
+  const Kind kind;
+  std::vector<uint32_t> compute_unit_mask;  // empty for all
+  CapturePosition captured;
+
+ private:
+  friend struct Point;
+
+  struct Task {
+    std::vector<Point> after;
+    Work work;
+  };
+
+  Task take_turn(Work work, std::vector<Point> after);
+  void perform(Task task);
+  void start_thread();
+  void serve();
+  static void forget_parent_work();
+
+  std::deque<Task> queue_;
+  uint64_t submitted_ = 0;
+  uint64_t completed_ = 0;
+  bool has_thread_ = false;
+  bool closed_ = false;
+  std::condition_variable queued_;
+  std::condition_variable progressed_;
+
+  static const int fork_handlers_;
+};
+
+// Also understands the null stream and hipStreamPerThread, of the current device.
+std::shared_ptr<Stream> get_stream(hipStream_t handle);
+
+// Waits for the work queued so far, destroyed streams' included. kNoDevice means on every device.
+void synchronize_device(int device);
+
+// Waits for a condition that nobody announces, such as a value in memory. Call it without the lock.
+void poll_until(const std::function<bool()>& condition);
+
+}  // namespace hit::runtime
