@@ -40,11 +40,9 @@ add_library(amdhip64 SHARED
   unsupported.cpp)
 target_include_directories(amdhip64 PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(amdhip64 PUBLIC hip_headers PRIVATE hit_exec Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(amdhip64 PRIVATE
-  <algorithm> <condition_variable> <cstring> <deque> <functional> <map> <memory> <string> <thread>
-  <unordered_map> <vector> <hip/hip_runtime_api.h>)
-set_source_files_properties(unsupported.cpp PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+# As one translation unit it builds in half the time that it takes with a precompiled header.
+set_target_properties(amdhip64 PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(unsupported.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Deprecated functions are still ours to implement.
 target_compile_options(amdhip64 PRIVATE -Wno-deprecated-declarations -fno-semantic-interposition)
 # nodelete: our threads outlive the plugin that loaded us.

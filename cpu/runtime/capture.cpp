@@ -102,6 +102,7 @@ void submit(Stream& stream, const OperationPtr& operation) {
     nodes = {get<Graph>(capture->graph)->add(operation, nodes.data(), nodes.size()).handle};
   } else {
     operation->enqueue(stream);
+    stream.limit_backlog();
   }
 }
 

@@ -13,8 +13,6 @@ hipError_t then_wait(hipError_t error) {
 
 }  // namespace
 
-extern "C" {
-
 hipError_t hipMemcpy_spt(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
   return hipMemcpyWithStream(to, from, bytes, kind, hipStreamPerThread);
 }
@@ -86,7 +84,8 @@ hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned
   return hipStreamWaitEvent(own(stream), event, flags);
 }
 
-hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
+// HIP 5.2 calls this one without declaring it.
+extern "C" hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
   return hipEventRecord(event, own(stream));
 }
 
@@ -100,5 +99,3 @@ hipError_t hipLaunchCooperativeKernel_spt(const void* kernel, dim3 grid, dim3 bl
                                           hipStream_t stream) {
   return hipLaunchCooperativeKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
 }
-
-}  // extern "C"

@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kIdleThreadLifetime = 1s;
 constexpr auto kGraceAtExit = 2s;
+constexpr size_t kMaxBacklog = 1 << 16;
 
 auto& all_streams = *new std::unordered_set<Stream*>;
 // Those with unfinished work. They are owned by whoever is to do that work.
@@ -118,6 +119,10 @@ void Stream::run(Work work) {
     for (const Point& point : implicit_dependencies()) refuse_self_wait(point);
   }
   perform(take_turn(std::move(work), {}));
+}
+
+void Stream::limit_backlog() {
+  if (queue_.size() > kMaxBacklog) Point{shared_from_this(), submitted_ - kMaxBacklog / 2}.wait();
 }
 
 void Stream::start_thread() {

@@ -45,6 +45,8 @@ class Stream : public Object, public std::enable_shared_from_this<Stream> {
   void enqueue(Work work, std::vector<Point> after = {});
   // Waits for the work's turn and does it on the calling thread, which saves two hand-offs.
   void run(Work work);
+  // Waits while the queue is very long, so that a loop of launches can't exhaust memory.
+  void limit_backlog();
 
   Point end() { return {shared_from_this(), submitted_}; }
   // What the next task would wait for in other streams, by the rules of the null stream.
