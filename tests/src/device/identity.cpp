@@ -1,0 +1,39 @@
+// Each device can be selected, and has one name, size and bus address however it is asked.
+
+/* HIT_START
+ * BUILD: %t %s HIPCC_OPTIONS -std=c++17
+ * TEST: %t
+ * HIT_END
+ */
+
+#include "suite.h"
+
+int main() {
+  int count = 0;
+  HIPCHECK(hipGetDeviceCount(&count));
+  HIPASSERT(count >= 1);
+  CHECK_EQ(currentDevice(), 0);
+
+  for (int ordinal = count - 1; ordinal >= 0; --ordinal) {
+    trying("device %d", ordinal);
+    HIPCHECK(hipSetDevice(ordinal));
+    CHECK_EQ(currentDevice(), ordinal);
+    const hipDeviceProp_t properties = deviceProperties();
+
+    hipDevice_t device{};
+    char name[256] = "";
+    size_t bytes = 0;
+    HIPCHECK(hipDeviceGet(&device, ordinal));
+    HIPCHECK(hipDeviceGetName(name, sizeof name, device));
+    HIPCHECK(hipDeviceTotalMem(&bytes, device));
+    CHECK_EQ(std::string(name), properties.name);
+    CHECK_EQ(bytes, properties.totalGlobalMem);
+
+    char address[32] = "";
+    int found = -1;
+    HIPCHECK(hipDeviceGetPCIBusId(address, sizeof address, ordinal));
+    HIPCHECK(hipDeviceGetByPCIBusId(&found, address));
+    CHECK_EQ(found, ordinal);
+  }
+  passed();
+}

@@ -1,0 +1,41 @@
+// Blocks from the device's malloc are aligned and separate, and last until a later kernel frees
+// them.
+
+/* HIT_START
+ * BUILD: %t %s HIPCC_OPTIONS -std=c++17
+ * TEST: %t
+ * HIT_END
+ */
+
+#include "suite.h"
+
+__host__ __device__ unsigned lengthOf(size_t owner) { return 1 + owner * 37 % 200; }
+
+__global__ void allocate(uint8_t** blocks) {
+  const size_t me = globalIndex();
+  blocks[me] = static_cast<uint8_t*>(malloc(lengthOf(me)));
+  if (blocks[me]) memset(blocks[me], me % 251, lengthOf(me));
+}
+
+__global__ void sumAndFree(uint8_t** blocks, unsigned* sums) {
+  const size_t owner = gridDim.x * blockDim.x - 1 - globalIndex();
+  sums[owner] = 0;
+  for (unsigned i = 0; i < lengthOf(owner); ++i) sums[owner] += blocks[owner][i];
+  free(blocks[owner]);
+}
+
+int main() {
+  const DeviceArray<uint8_t*> blocks(5 * 67);
+  const DeviceArray<unsigned> sums(blocks.size());
+  for (int round = 0; round < 3; ++round) {
+    trying("round %d", round);
+    allocate<<<5, 67>>>(blocks);
+    for (const uint8_t* block : blocks.read()) {
+      HIPASSERT(block != nullptr);
+      CHECK_EQ(reinterpret_cast<uintptr_t>(block) % 16, 0);
+    }
+    sumAndFree<<<5, 67>>>(blocks, sums);
+    CHECK_EQ(sums.read(), tabulate(sums.size(), [](size_t i) { return i % 251 * lengthOf(i); }));
+  }
+  passed();
+}

@@ -1,0 +1,38 @@
+// A kernel's printf formats each kind of value as the host's does.
+
+/* HIT_START
+ * BUILD: %t %s HIPCC_OPTIONS -std=c++17
+ * TEST: %t
+ * HIT_END
+ */
+
+#include "suite.h"
+
+#include "output.h"
+
+__global__ void print(int negative, float fraction, const char* text) {
+  printf("no arguments\n");
+  printf("%d %i %u %x %X %o\n", negative, 7, 4000000000U, 0xbeef, 0xbeef, 8);
+  printf("%lld %llu %hd\n", -(1LL << 40), ~0ULL, static_cast<short>(negative));
+  printf("[%5d] [%-5d] [%05d] [%+d] [%#x]\n", 42, 42, negative, 42, 255);
+  printf("%f %.2f %10.3e %g\n", fraction, 2.0 / 3, 12345.678, 1e-10);
+  printf("%c%c %s [%8s] [%.3s] %d%%\n", 'o', 'k', text, "right", "truncated", 100);
+  printf("one line ");
+  printf("in %d parts\n", 2);
+}
+
+int main() {
+  const char message[] = "a string in device memory";
+  const DeviceArray<char> text(std::vector<char>(message, message + sizeof message));
+  CHECK_EQ(linesPrintedBy([&] { print<<<1, 1>>>(-17, 0.375f, text); }),
+           std::vector<std::string>{
+               "no arguments",
+               "-17 7 4000000000 beef BEEF 10",
+               "-1099511627776 18446744073709551615 -17",
+               "[   42] [42   ] [-0017] [+42] [0xff]",
+               "0.375000 0.67  1.235e+04 1e-10",
+               "ok a string in device memory [   right] [tru] 100%",
+               "one line in 2 parts",
+           });
+  passed();
+}
