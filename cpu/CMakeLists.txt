@@ -19,5 +19,10 @@ add_library(hip_headers INTERFACE)
 target_include_directories(hip_headers SYSTEM INTERFACE "${HIT_HIP_INCLUDE_DIR}")
 target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
+add_subdirectory(compiler)
+add_subdirectory(devicelib)
 add_subdirectory(exec)
 add_subdirectory(runtime)
+
+file(CREATE_LINK "${HIT_HIP_INCLUDE_DIR}/hip" "${PROJECT_BINARY_DIR}/hip" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/hip" DESTINATION include)

@@ -64,10 +64,12 @@ class CodeObject {
   const std::vector<Global>& globals() const { return globals_; }
 
  private:
-  explicit CodeObject(std::string_view image);
+  CodeObject() = default;
+  static std::unique_ptr<CodeObject> load(std::string_view image);
 
   int file_ = -1;
   void* library_ = nullptr;
+  const void* base_ = nullptr;
   std::vector<Kernel> kernels_;  // sorted by name
   std::vector<Global> globals_;  // sorted by name
 };

@@ -36,6 +36,7 @@ struct Launch {
   const Kernel* kernel = nullptr;
   Dim3 grid;  // in blocks
   Dim3 block;
+  Dim3 last_block{0, 0, 0};  // where not 0, the size of the partial block that ends that dimension
   size_t dynamic_shared_bytes = 0;
   const void* arguments = nullptr;  // kernel->argument_bytes of them, at any alignment
   bool cooperative = false;
@@ -49,6 +50,9 @@ enum class Fault {
   kTrap,      // a failed assert, abort() or __builtin_trap()
   kDeadlock,  // a barrier that can never complete
 };
+
+// How many blocks of one grid run at the same moment: the cores that this process may use.
+unsigned worker_count();
 
 // Returns when the grid has finished. Any number of threads may call it at once, also after fork,
 // and each caller works on its own grid, so a grid that spins holds up no other.

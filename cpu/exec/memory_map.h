@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 namespace hit::exec {
 
@@ -13,5 +14,17 @@ inline constexpr size_t kRedZoneBytes = 4096;
 // For device, pinned, managed and registered memory, with the size that the program asked for.
 void note_allocated(const void* start, size_t size);
 void note_freed(const void* start);
+
+struct Allocation {
+  const char* start;
+  size_t size;
+  bool freed;
+};
+
+// The allocation that holds the address, else the nearest one.
+std::optional<Allocation> allocation_near(const void* address);
+
+// True if the bytes lie within one allocation that hasn't been freed.
+bool is_allocated(const void* address, size_t size);
 
 }  // namespace hit::exec

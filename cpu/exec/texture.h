@@ -2,8 +2,8 @@
 // device library samples them.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <stddef.h>
+#include <stdint.h>
 
 namespace hit::exec {
 

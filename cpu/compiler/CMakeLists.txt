@@ -1,0 +1,38 @@
+# bin/hipcc: the driver, and the lowering of device code.
+configure_file(toolchain.h.in toolchain.h @ONLY)
+
+set(driver_sources
+    command_line.cpp
+    compile.cpp
+    depfile.cpp
+    header_cache.cpp
+    leading_includes.cpp
+    link.cpp
+    main.cpp
+    precompiled_header.cpp
+    system.cpp)
+set(lowering_sources
+    lower/entries.cpp
+    lower/exports.cpp
+    lower/ir.cpp
+    lower/library.cpp
+    lower/lower.cpp
+    lower/retarget.cpp
+    lower/sanitize.cpp
+    lower/shared_memory.cpp
+    lower/unsupported.cpp
+    lower/wait_order.cpp
+    lower/wait_placement.cpp)
+add_executable(hipcc ${driver_sources} ${lowering_sources})
+
+# LLVM's headers take seconds to parse, so each half is one translation unit. The time of a
+# compilation is spent in LLVM's library, so optimising this code would gain nothing.
+set_target_properties(hipcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                       INSTALL_RPATH_USE_LINK_PATH ON)
+set_source_files_properties(${driver_sources} PROPERTIES UNITY_GROUP driver)
+set_source_files_properties(${lowering_sources} PROPERTIES UNITY_GROUP lowering)
+target_compile_options(hipcc PRIVATE -O0 -fno-rtti)
+target_include_directories(hipcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(hipcc SYSTEM PRIVATE "${HIT_LLVM_INCLUDE_DIR}")
+target_link_libraries(hipcc PRIVATE "${HIT_LLVM_LIBRARY}")
+install(TARGETS hipcc DESTINATION bin)

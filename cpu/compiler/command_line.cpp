@@ -1,0 +1,213 @@
+#include "compiler/command_line.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <cstdlib>
+#include <optional>
+
+#include "compiler/depfile.h"
+#include "compiler/error.h"
+
+namespace hit::compiler {
+namespace {
+
+using llvm::StringRef;
+using Names = std::initializer_list<StringRef>;
+
+bool is_one_of(StringRef argument, Names names) { return llvm::is_contained(names, argument); }
+
+bool starts_with_one_of(StringRef argument, Names prefixes) {
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return argument.startswith(prefix); });
+}
+
+// Empty for a file that goes to the linker.
+StringRef language_of(StringRef path) {
+  return llvm::StringSwitch<StringRef>(llvm::sys::path::extension(path))
+      .Cases(".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh", ".hip", "hip")
+      .Case(".c", "c")
+      .Case(".s", "assembler")
+      .Case(".S", "assembler-with-cpp")
+      .Default("");
+}
+
+Sanitizer parse_sanitizer(StringRef name) {
+  if (name == "memory") return Sanitizer::kMemory;
+  if (name == "race") return Sanitizer::kRace;
+  throw Error("--hit-sanitize takes 'memory' or 'race', not '" + name.str() + "'");
+}
+
+class Parser {
+ public:
+  explicit Parser(llvm::ArrayRef<const char*> arguments) : rest_(arguments) {}
+
+  Command parse() {
+    while (!rest_.empty()) {
+      const StringRef argument = take();
+      if (argument.empty()) continue;
+      if (argument == "-" || !argument.startswith("-")) {
+        add_input(argument);
+      } else if (!parse_driver_option(argument) && !parse_depfile_option(argument) &&
+                 !parse_link_option(argument)) {
+        parse_compile_option(argument);
+      }
+    }
+    return std::move(command_);
+  }
+
+ private:
+  StringRef take() {
+    const StringRef argument = rest_.front();
+    rest_ = rest_.drop_front();
+    return argument;
+  }
+
+  std::string take_value(StringRef option) {
+    if (rest_.empty()) throw Error("argument to '" + option.str() + "' is missing");
+    return take().str();
+  }
+
+  // The value of an option that is written either "-Xvalue" or "-X value".
+  std::optional<std::string> value_of(StringRef option, StringRef argument) {
+    if (!argument.consume_front(option)) return std::nullopt;
+    return argument.empty() ? take_value(option) : argument.str();
+  }
+
+  void request(Action action) { command_.action = std::max(command_.action, action); }
+
+  void add_input(StringRef path) {
+    const bool is_binary = is_one_of(llvm::sys::path::extension(path), {".o", ".a", ".so"});
+    const StringRef language = language_.empty() || is_binary ? language_of(path) : language_;
+    if (language.empty()) {
+      command_.link_inputs.push_back(path.str());
+    } else {
+      command_.sources.push_back({path.str(), language.str(), command_.link_arguments.size()});
+    }
+    command_.link_arguments.push_back(path.str());
+  }
+
+  bool parse_driver_option(StringRef argument) {
+    if (argument == "-c") {
+      request(Action::kCompile);
+    } else if (is_one_of(argument, {"--genco", "--cuda-device-only", "--offload-device-only"})) {
+      request(Action::kCodeObject);
+      command_.compile_flags.emplace_back("--cuda-device-only");
+    } else if (argument == "--emit-static-lib") {
+      request(Action::kStaticLibrary);
+    } else if (argument == "--version") {
+      command_.show_version = true;
+    } else if (argument.consume_front("--hit-sanitize=")) {
+      command_.sanitizer = parse_sanitizer(argument);
+    } else if (starts_with_one_of(argument,
+                                  {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"})) {
+      if (!argument.contains('=')) take_value(argument);
+    } else if (const auto output = value_of("-o", argument)) {
+      command_.output = *output;
+    } else if (const auto language = value_of("-x", argument)) {
+      language_ = *language == "none" ? "" : *language;
+    } else {
+      // These choose among things that only AMD's GPUs have.
+      return starts_with_one_of(argument,
+                                {"--hipcc", "--hip-link", "--amdhsa-code-object-version",
+                                 "-mcode-object-version", "-use-sharedlib", "-use-staticlib"});
+    }
+    return true;
+  }
+
+  bool parse_depfile_option(StringRef argument) {
+    DepfileRequest& depfile = command_.depfile;
+    if (argument == "-MD" || argument == "-MMD") {
+      depfile.wanted = true;
+      depfile.system_headers = argument == "-MD";
+    } else if (argument == "-MP") {
+      depfile.phony_targets = true;
+    } else if (const auto path = value_of("-MF", argument)) {
+      depfile.path = *path;
+    } else if (const auto target = value_of("-MT", argument)) {
+      depfile.targets.push_back(*target);
+    } else if (const auto unquoted = value_of("-MQ", argument)) {
+      depfile.targets.push_back(quote_for_make(*unquoted));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool parse_link_option(StringRef argument) {
+    Strings& link = command_.link_arguments;
+    if (const auto library = value_of("-l", argument)) {
+      command_.libraries.push_back(*library);
+      link.push_back("-l" + *library);
+    } else if (const auto dir = value_of("-L", argument)) {
+      command_.library_dirs.push_back(*dir);
+      link.push_back("-L" + *dir);
+    } else if (is_one_of(argument, {"-Xlinker", "-z", "-u", "-e", "-T", "-rpath"})) {
+      append(link, {argument.str(), take_value(argument)});
+    } else if (starts_with_one_of(argument, {"-Wl,", "-shared", "-static", "-rdynamic",
+                                             "-fuse-ld=", "--ld-path="})) {
+      link.push_back(argument.str());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void parse_compile_option(StringRef argument) {
+    Strings& flags = command_.compile_flags;
+    for (const StringRef option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
+      if (const auto dir = value_of(option, argument)) {
+        command_.include_dirs.push_back(*dir);
+        return append(flags, {option.str(), *dir});
+      }
+    }
+    if (is_one_of(argument, {"-include", "-imacros"})) {
+      command_.forced_includes.push_back(take_value(argument));
+      return append(flags, {argument.str(), command_.forced_includes.back()});
+    }
+    if (is_one_of(argument, {"-D", "-U", "-Xclang", "-mllvm", "-Xarch_device", "-Xarch_host",
+                             "-Xpreprocessor", "-Xassembler", "-include-pch", "-isysroot",
+                             "--param", "--std"})) {
+      return append(flags, {argument.str(), take_value(argument)});
+    }
+    if (argument == "-use_fast_math") return flags.push_back("-DHIP_FAST_MATH");
+
+    flags.push_back(argument.str());
+    if (is_one_of(argument, {"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###",
+                             "--help", "--cuda-host-only", "--offload-host-only"})) {
+      request(Action::kInspect);
+    } else if (argument == "-fgpu-rdc" || argument == "-fno-gpu-rdc") {
+      command_.relocatable_device_code = argument == "-fgpu-rdc";
+    } else if (argument.startswith("-O")) {
+      command_.optimize = argument != "-O0";
+    } else if (argument.startswith("-g")) {
+      command_.debug_info = argument != "-g0";
+    } else {
+      // -pthread, -fsanitize=, --coverage and many more matter to the link as well.
+      command_.link_arguments.push_back(argument.str());
+    }
+  }
+
+  llvm::ArrayRef<const char*> rest_;
+  std::string language_;
+  Command command_;
+};
+
+}  // namespace
+
+Command parse_command_line(int argc, char** argv) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> arguments;
+  for (const char* variable : {"HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"}) {
+    if (const char* flags = std::getenv(variable))
+      llvm::cl::TokenizeGNUCommandLine(flags, saver, arguments);
+  }
+  arguments.append(argv + 1, argv + argc);
+  llvm::cl::ExpandResponseFiles(saver, llvm::cl::TokenizeGNUCommandLine, arguments);
+  return Parser(arguments).parse();
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,59 @@
+// hipcc's command line, taken apart.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/lower/lower.h"
+#include "compiler/system.h"
+
+namespace hit::compiler {
+
+enum class Action {
+  kLink,
+  kStaticLibrary,  // --emit-static-lib
+  kCompile,        // -c
+  kCodeObject,     // --genco
+  kInspect,        // -E, -S, -M and the like, which clang answers alone
+};
+
+struct Source {
+  std::string path;
+  std::string language;  // as -x names it
+  size_t link_position;  // of its object, in Command::link_arguments
+
+  bool is_hip() const { return language == "hip"; }
+};
+
+// The -M options.
+struct DepfileRequest {
+  bool wanted = false;
+  bool system_headers = true;
+  bool phony_targets = false;
+  std::string path;
+  Strings targets;
+};
+
+struct Command {
+  Action action = Action::kLink;
+  std::vector<Source> sources;
+  std::string output;  // empty if none was named
+  Strings compile_flags;
+  Strings link_arguments;  // options and inputs, in their order
+  Strings link_inputs;     // objects and libraries named by their paths
+  Strings libraries;       // -l
+  Strings library_dirs;    // -L
+  Strings include_dirs;
+  Strings forced_includes;
+  DepfileRequest depfile;
+  Sanitizer sanitizer = Sanitizer::kNone;
+  bool optimize = true;
+  bool debug_info = false;
+  bool relocatable_device_code = false;
+  bool show_version = false;
+};
+
+// Throws Error.
+Command parse_command_line(int argc, char** argv);
+
+}  // namespace hit::compiler

@@ -1,0 +1,145 @@
+#include "compiler/compile.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <cstdlib>
+#include <set>
+#include <utility>
+
+#include "compiler/depfile.h"
+#include "compiler/link.h"
+#include "compiler/precompiled_header.h"
+#include "toolchain.h"
+
+namespace hit::compiler {
+namespace {
+
+// gcc's way to learn what any command reads: "FILE" or "FILE TARGET", to append a rule to.
+const char* dependency_log() { return std::getenv("SUNPRO_DEPENDENCIES"); }
+
+// The two sides must agree on it, to name static variables and kernels under -fgpu-rdc.
+std::string unit_id(const Command& command, const Source& source) {
+  llvm::SmallString<256> path(source.path);
+  llvm::sys::fs::make_absolute(path);
+  return "-cuid=" + digest({std::string(path), digest(command.compile_flags)}).substr(0, 16);
+}
+
+}  // namespace
+
+Strings Compiler::clang_for(const std::string& language) const {
+  const llvm::StringRef include_dir = toolchain::kHipIncludeDir;
+  Strings clang = {toolchain::kClang, "-O3", "-Wno-unused-command-line-argument"};
+  if (include_dir != "/usr/include") append(clang, {"-isystem", include_dir.str()});
+  if ((language == "hip" || language == "c++") && toolchain::kDefaultStandard[0] != '\0') {
+    clang.emplace_back(toolchain::kDefaultStandard);
+  }
+  if (language == "hip") {
+    // With gfx906, both sides take a warp to have 64 lanes.
+    append(clang, {"--offload-arch=gfx906", "-nogpulib",
+                   std::string("--hip-version=") + toolchain::kHipVersion,
+                   "--rocm-path=" + llvm::sys::path::parent_path(include_dir).str()});
+  }
+  append(clang, command_.compile_flags);
+  return clang;
+}
+
+void Compiler::run_clang(Strings clang, const Source& source, const Strings& more,
+                         const std::string& output) {
+  PrecompiledHeader header;
+  if (source.is_hip()) {
+    header = find_precompiled_header(clang, command_, source, scratch_);
+    append(clang, header.flags);
+    clang.push_back(unit_id(command_, source));
+  }
+  const std::string depfile = scratch_.file("source.d");
+  const bool lists_all = command_.depfile.system_headers || dependency_log() != nullptr;
+  append(clang, more);
+  append(clang, {lists_all ? "-MD" : "-MMD", "-MF", depfile, "-MT", "object", "-c", "-x",
+                 source.language, source.path, "-o", output});
+  run(clang);
+  if (!llvm::sys::fs::exists(depfile)) return;  // plain assembly has none
+  for (std::string& file : read_depfile(depfile)) {
+    if (file != header.origin) files_read_.push_back(std::move(file));
+  }
+}
+
+std::string Compiler::device_bitcode(const Source& source) {
+  Strings clang = clang_for(source.language);
+  append(clang, {"--cuda-device-only", "--no-gpu-bundle-output", "-emit-llvm", "-Xclang",
+                 "-disable-llvm-passes"});
+  const std::string bitcode = scratch_.file("device.bc");
+  // Reports and debuggers need source lines.
+  run_clang(clang, source, command_.debug_info ? Strings{} : Strings{"-gline-tables-only"},
+            bitcode);
+  return read_file(bitcode);
+}
+
+void Compiler::make_object(const Source& source, const std::string& output) {
+  Strings clang = clang_for(source.language);
+  if (!source.is_hip()) return run_clang(clang, source, {}, output);
+
+  const std::string bitcode = device_bitcode(source);
+  clang.emplace_back("--cuda-host-only");
+  if (command_.relocatable_device_code) {
+    const std::string host_object = scratch_.file("host.o");
+    run_clang(clang, source, {}, host_object);
+    attach_device_code(host_object, bitcode, output, scratch_);
+  } else {
+    const std::string code_object = scratch_.file("device.so");
+    make_code_object(command_, {bitcode}, code_object, scratch_);
+    run_clang(clang, source, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", code_object},
+              output);
+  }
+}
+
+void Compiler::inspect() const {
+  const DepfileRequest& depfile = command_.depfile;
+  Strings options = {"-c"};
+  if (llvm::is_contained(command_.compile_flags, "-M") ||
+      llvm::is_contained(command_.compile_flags, "-MM")) {
+    options.emplace_back("--cuda-host-only");
+  }
+  if (depfile.wanted) options.emplace_back(depfile.system_headers ? "-MD" : "-MMD");
+  if (depfile.phony_targets) options.emplace_back("-MP");
+  if (!depfile.path.empty()) append(options, {"-MF", depfile.path});
+  for (const std::string& target : depfile.targets) append(options, {"-MT", target});
+  if (!command_.output.empty()) append(options, {"-o", command_.output});
+
+  if (command_.sources.empty()) {
+    Strings clang = clang_for("");
+    append(clang, command_.link_inputs);
+    return run(clang);
+  }
+  for (const Source& source : command_.sources) {
+    Strings clang = clang_for(source.language);
+    append(clang, options);
+    append(clang, {"-x", source.language, source.path});
+    run(clang);
+  }
+}
+
+void Compiler::write_dependencies(const std::string& target) {
+  const Strings files = std::exchange(files_read_, {});
+  if (files.empty()) return;
+  if (const char* log = dependency_log()) {
+    const auto [path, named] = llvm::StringRef(log).split(' ');
+    append_to_file(path.str(),
+                   make_rule({named.empty() ? quote_for_make(target) : named.str()}, files));
+  }
+
+  const DepfileRequest& depfile = command_.depfile;
+  if (!depfile.wanted) return;
+  std::string text =
+      make_rule(depfile.targets.empty() ? Strings{quote_for_make(target)} : depfile.targets, files);
+  if (depfile.phony_targets) {
+    for (const std::string& file : std::set<std::string>(files.begin(), files.end())) {
+      if (file != files.front()) text += quote_for_make(file) + ":\n";
+    }
+  }
+  llvm::SmallString<256> beside_target(target);
+  llvm::sys::path::replace_extension(beside_target, "d");
+  write_file(depfile.path.empty() ? std::string(beside_target) : depfile.path, text);
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,30 @@
+// Compiles sources: the device side of each, its lowering, and then the host side.
+#pragma once
+
+#include "compiler/command_line.h"
+
+namespace hit::compiler {
+
+class Compiler {
+ public:
+  Compiler(const Command& command, Scratch& scratch) : command_(command), scratch_(scratch) {}
+
+  void make_object(const Source& source, const std::string& output);
+  std::string device_bitcode(const Source& source);
+  // Hands the command to clang as it stands.
+  void inspect() const;
+
+  // Writes the depfiles that were asked for, listing all that was read since the last call.
+  void write_dependencies(const std::string& target);
+
+ private:
+  Strings clang_for(const std::string& language) const;
+  void run_clang(Strings clang, const Source& source, const Strings& more,
+                 const std::string& output);
+
+  const Command& command_;
+  Scratch& scratch_;
+  Strings files_read_;
+};
+
+}  // namespace hit::compiler

@@ -1,0 +1,146 @@
+#include "compiler/link.h"
+
+#include <llvm/Object/Archive.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "compiler/error.h"
+#include "exec/abi.h"
+#include "toolchain.h"
+
+namespace hit::compiler {
+namespace {
+
+namespace object = llvm::object;
+
+constexpr char kBitcodeSection[] = ".hit.device";
+
+// What isn't an object or an archive is left for the linker to judge.
+template <typename T>
+bool succeeded(llvm::Expected<T>& result) {
+  if (result) return true;
+  llvm::consumeError(result.takeError());
+  return false;
+}
+
+void collect_bitcode(const object::Binary& binary, Strings& found) {
+  if (const auto* archive = llvm::dyn_cast<object::Archive>(&binary)) {
+    llvm::Error error = llvm::Error::success();
+    for (const object::Archive::Child& child : archive->children(error)) {
+      if (auto member = child.getAsBinary(); succeeded(member)) collect_bitcode(**member, found);
+    }
+    llvm::consumeError(std::move(error));
+  } else if (const auto* file = llvm::dyn_cast<object::ObjectFile>(&binary);
+             file && file->isRelocatableObject()) {
+    for (const object::SectionRef& section : file->sections()) {
+      if (auto name = section.getName(); !succeeded(name) || *name != kBitcodeSection) continue;
+      // An archive may be named twice.
+      if (auto bytes = section.getContents();
+          succeeded(bytes) && !llvm::is_contained(found, *bytes)) {
+        found.push_back(bytes->str());
+      }
+    }
+  }
+}
+
+Strings archives_named_by_l(const Command& command) {
+  Strings archives;
+  for (const llvm::StringRef library : command.libraries) {
+    for (const std::string& dir : command.library_dirs) {
+      const std::string path = library.startswith(":") ? dir + "/" + library.drop_front().str()
+                                                       : dir + "/lib" + library.str() + ".a";
+      if (!llvm::sys::fs::exists(path)) continue;
+      archives.push_back(path);
+      break;
+    }
+  }
+  return archives;
+}
+
+// Links the device code of the inputs that were compiled with -fgpu-rdc. Returns an object that
+// defines the symbol by which their host code finds it, or none if there are no such inputs.
+Strings link_device_code(const Command& command, Strings inputs, Scratch& scratch) {
+  append(inputs, command.link_inputs);
+  append(inputs, archives_named_by_l(command));
+  Strings bitcode;
+  for (const std::string& input : inputs) {
+    if (auto binary = object::createBinary(input); succeeded(binary))
+      collect_bitcode(*binary->getBinary(), bitcode);
+  }
+  if (bitcode.empty()) return {};
+
+  const std::string code_object = scratch.file("device.so");
+  make_code_object(command, bitcode, code_object, scratch);
+  const std::string assembly = scratch.file("fatbin.s");
+  std::string quoted_path;
+  llvm::raw_string_ostream(quoted_path).write_escaped(code_object);
+  write_file(assembly,
+             ".section .note.GNU-stack,\"\",%progbits\n"
+             ".section .hip_fatbin,\"a\",%progbits\n"
+             ".globl __hip_fatbin\n"
+             ".hidden __hip_fatbin\n"
+             ".p2align 12\n"
+             "__hip_fatbin:\n"
+             ".incbin \"" +
+                 quoted_path + "\"\n");
+  const std::string fat_binary = scratch.file("fatbin.o");
+  run({toolchain::kClang, "-c", assembly, "-o", fat_binary});
+  return {fat_binary};
+}
+
+}  // namespace
+
+void make_code_object(const Command& command, const Strings& bitcode, const std::string& output,
+                      Scratch& scratch) {
+  const std::string lowered = scratch.file("device.o");
+  write_file(lowered, lower(bitcode, {prefix_dir() + "/lib/hit/device.bc", command.optimize,
+                                      command.sanitizer}));
+  run({llvm_tool("ld.lld"), "-shared", "--threads=1", "--no-undefined", "--eh-frame-hdr",
+       "-Bsymbolic", "--exclude-libs=ALL", "-o", output, lowered, toolchain::kLibgcc,
+       toolchain::kLibm, toolchain::kLibc});
+}
+
+void attach_device_code(const std::string& host_object, const std::string& bitcode,
+                        const std::string& output, Scratch& scratch) {
+  const std::string file = scratch.file("device.bc");
+  write_file(file, bitcode);
+  const std::string section = kBitcodeSection;
+  run({llvm_tool("llvm-objcopy"), "--add-section=" + section + "=" + file,
+       "--set-section-flags=" + section + "=exclude,readonly", host_object, output});
+}
+
+void link_program(const Command& command, const Strings& objects, const std::string& output,
+                  Scratch& scratch) {
+  Strings arguments = command.link_arguments;
+  for (size_t i = 0; i < objects.size(); ++i)
+    arguments[command.sources[i].link_position] = objects[i];
+
+  const std::string library_dir = prefix_dir() + "/lib";
+  Strings clang = {toolchain::kClang,  "-Wno-unused-command-line-argument",
+                   "-L" + library_dir, "-Xlinker",
+                   "-rpath",           "-Xlinker",
+                   library_dir,        "-Wl,--enable-new-dtags"};
+  const bool names_linker =
+      llvm::any_of(arguments, [](llvm::StringRef a) { return a.startswith("-fuse-ld="); });
+  if (!names_linker) clang.push_back("--ld-path=" + llvm_tool("ld.lld"));
+  if (command.sanitizer == Sanitizer::kMemory) {
+    const std::string symbol = abi::kChecksMemorySymbol;
+    clang.push_back("-Wl,--defsym=" + symbol + "=__ehdr_start,--export-dynamic-symbol=" + symbol);
+  }
+  append(clang, link_device_code(command, objects, scratch));
+  append(clang, arguments);
+  append(clang, {"-lamdhip64", "-lpthread", "-lm", "-lrt", "-o", output});
+  run(clang);
+}
+
+void make_static_library(const Command& command, const Strings& objects, const std::string& output,
+                         Scratch& scratch) {
+  Strings archiver = {llvm_tool("llvm-ar"), "qcsL", output};
+  append(archiver, objects);
+  append(archiver, command.link_inputs);
+  append(archiver, link_device_code(command, objects, scratch));
+  llvm::sys::fs::remove(output);
+  run(archiver);
+}
+
+}  // namespace hit::compiler

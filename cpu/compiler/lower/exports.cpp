@@ -1,0 +1,123 @@
+// What a code object offers the host: its kernels and variables.
+#include "compiler/lower/ir.h"
+#include "compiler/lower/steps.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kSharedAddressSpace = 3;
+
+// It stays external until the Contents refer to it, so that no optimisation removes it.
+void keep(GlobalObject& object) {
+  object.setLinkage(GlobalValue::ExternalLinkage);
+  object.setVisibility(GlobalValue::HiddenVisibility);
+}
+
+uint64_t launch_bound(const Function& kernel) {
+  const StringRef range = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  uint64_t bound = abi::kMaxThreadsPerBlock;
+  range.split(',').second.getAsInteger(10, bound);
+  return std::min<uint64_t>(bound, abi::kMaxThreadsPerBlock);
+}
+
+bool has_no_effect(const Function& entry) {
+  return entry.size() == 1 && isa<ReturnInst>(entry.front().getTerminator()) &&
+         none_of(entry.front(), [](const Instruction& i) { return i.mayHaveSideEffects(); });
+}
+
+Constant* add_table(Module& module, ArrayRef<Constant*> records) {
+  return add_constant(module, ConstantStruct::getAnon(module.getContext(), records));
+}
+
+}  // namespace
+
+void tag_exports(Module& module) {
+  for (const char* name : {"llvm.used", "llvm.compiler.used"}) {
+    if (GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  }
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr(kProgramTag);
+    if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL) {
+      function.addFnAttr(kExportTag, function.getName());
+      keep(function);
+    } else {
+      function.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == kSharedAddressSpace) variable.addAttribute(kSharedTag);
+    if (variable.isDeclaration() || variable.hasAppendingLinkage()) continue;
+    const bool is_visible = variable.isExternallyInitialized() || variable.hasProtectedVisibility();
+    if (is_visible && !variable.hasAttribute(kSharedTag)) {
+      variable.addAttribute(kExportTag, variable.getName());
+      if (variable.isExternallyInitialized()) variable.setConstant(false);
+      keep(variable);
+    } else {
+      variable.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+  for (GlobalAlias& alias : module.aliases()) alias.setLinkage(GlobalValue::InternalLinkage);
+
+  for (GlobalObject& object : module.global_objects()) {
+    object.setComdat(nullptr);
+    // The program's own `memset` or `floor` must not capture the calls that code generation adds.
+    if (!object.isDeclaration() && !object.hasAppendingLinkage() &&
+        !object.getName().startswith("_Z")) {
+      object.setName("device." + object.getName());
+    }
+  }
+}
+
+std::vector<Kernel> find_kernels(Module& module) {
+  std::vector<Kernel> kernels;
+  for (Function& function : module) {
+    if (!is_kernel(function)) continue;
+    const StringRef name = function.getFnAttribute(kExportTag).getValueAsString();
+    kernels.push_back({&function, name.str(), launch_bound(function)});
+  }
+  return kernels;
+}
+
+void add_contents(Module& module, const std::vector<Kernel>& kernels) {
+  LLVMContext& context = module.getContext();
+  const auto number = [&](uint64_t value) -> Constant* {
+    return ConstantInt::get(Type::getInt64Ty(context), value);
+  };
+
+  std::vector<Constant*> kernel_records;
+  for (const Kernel& kernel : kernels) {
+    const uint64_t empty =
+        has_no_effect(*kernel.function) ? abi::KernelRecord::kEmpty : uint64_t{0};
+    kernel_records.push_back(ConstantStruct::getAnon(
+        {add_string(module, kernel.name), kernel.function, number(kernel.flags | empty),
+         number(kernel.static_shared_bytes), number(kernel.dynamic_shared_offset),
+         number(kernel.max_threads_per_block), number(kernel.argument_layout.size() / 2),
+         add_constant(module, ConstantDataArray::get(context, kernel.argument_layout))}));
+  }
+
+  std::vector<Constant*> global_records;
+  for (GlobalVariable& variable : module.globals()) {
+    if (!variable.hasAttribute(kExportTag)) continue;
+    global_records.push_back(ConstantStruct::getAnon(
+        {add_string(module, variable.getAttribute(kExportTag).getValueAsString()), &variable,
+         number(module.getDataLayout().getTypeAllocSize(variable.getValueType()))}));
+  }
+
+  GlobalVariable* host = host_variable(module);
+  host->setInitializer(Constant::getNullValue(host->getValueType()));
+  host->setAlignment(Align(alignof(abi::Host)));
+  keep(*host);
+
+  Constant* contents = ConstantStruct::getAnon(
+      {number(abi::kVersion), host, number(kernels.size()), add_table(module, kernel_records),
+       number(global_records.size()), add_table(module, global_records)});
+  auto* symbol = cast<GlobalVariable>(add_constant(module, contents));
+  symbol->setName(abi::kContentsSymbol);
+  symbol->setLinkage(GlobalValue::ExternalLinkage);
+}
+
+}  // namespace hit::compiler

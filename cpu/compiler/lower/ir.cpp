@@ -1,0 +1,126 @@
+#include "compiler/lower/ir.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Path.h>
+
+namespace hit::compiler {
+
+using namespace llvm;
+
+namespace {
+
+bool is_toolchain_header(StringRef path) {
+  return path.contains("/hip/amd_detail/") || path.contains("/lib/clang/") ||
+         path.contains("/include/c++/");
+}
+
+// Clang splits a path at whatever prefix it shares with the working directory.
+std::string full_path(const DILocation& location) {
+  SmallString<256> path(location.getFilename());
+  if (sys::path::is_relative(path)) {
+    path = location.getDirectory();
+    sys::path::append(path, location.getFilename());
+  }
+  sys::path::remove_dots(path);
+  return std::string(path);
+}
+
+}  // namespace
+
+bool is_call_to(const Value& value, StringRef name) {
+  const auto* call = dyn_cast<CallBase>(&value);
+  return call != nullptr && call->getCalledFunction() != nullptr &&
+         call->getCalledFunction()->getName() == name;
+}
+
+std::optional<abi::Wait> wait_kind(const Instruction& instruction) {
+  if (!is_call_to(instruction, kWaitMarker)) return std::nullopt;
+  return static_cast<abi::Wait>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
+}
+
+CallInst* insert_wait(Instruction* before, abi::Wait wait, Value* address) {
+  IRBuilder<> builder(before);
+  const FunctionCallee marker = before->getModule()->getOrInsertFunction(
+      kWaitMarker, builder.getPtrTy(), builder.getInt32Ty(), builder.getInt64Ty());
+  Value* operand = address != nullptr ? builder.CreatePtrToInt(address, builder.getInt64Ty())
+                                      : builder.getInt64(0);
+  return builder.CreateCall(marker, {builder.getInt32(static_cast<uint32_t>(wait)), operand});
+}
+
+Value* call_marker(IRBuilderBase& builder, StringRef name) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  CallInst* call = builder.CreateCall(module.getOrInsertFunction(name, builder.getPtrTy()));
+  call->setDoesNotAccessMemory();
+  return call;
+}
+
+GlobalVariable* host_variable(Module& module) {
+  Type* type = ArrayType::get(Type::getInt8Ty(module.getContext()), sizeof(abi::Host));
+  return cast<GlobalVariable>(module.getOrInsertGlobal(kHostVariable, type));
+}
+
+CallInst* call_host(IRBuilderBase& builder, size_t offset, Type* result,
+                    ArrayRef<Value*> arguments) {
+  SmallVector<Type*> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  Value* host = host_variable(*builder.GetInsertBlock()->getModule());
+  Value* function = builder.CreateLoad(builder.getPtrTy(), field_address(builder, host, offset));
+  CallInst* call = builder.CreateCall(FunctionType::get(result, types, false), function, arguments);
+  call->setDoesNotThrow();
+  return call;
+}
+
+Value* field_address(IRBuilderBase& builder, Value* base, size_t offset) {
+  return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset);
+}
+
+Constant* add_constant(Module& module, Constant* value) {
+  return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value);
+}
+
+Constant* add_string(Module& module, StringRef text) {
+  Constant* characters = ConstantDataArray::getString(module.getContext(), text);
+  auto* string = cast<GlobalVariable>(add_constant(module, characters));
+  string->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  return string;
+}
+
+std::string source_location(const Instruction& instruction) {
+  const DILocation* location = instruction.getDebugLoc();
+  if (location == nullptr) return demangle(instruction.getFunction()->getName().str());
+  while (location->getInlinedAt() != nullptr && is_toolchain_header(full_path(*location))) {
+    location = location->getInlinedAt();
+  }
+  return full_path(*location) + ":" + std::to_string(location->getLine());
+}
+
+SmallVector<MemoryAccess, 2> memory_accesses(Instruction& instruction) {
+  const auto access = [&](Value* address, Type* type, bool writes) -> MemoryAccess {
+    const uint64_t size = instruction.getModule()->getDataLayout().getTypeStoreSize(type);
+    return {address, ConstantInt::get(Type::getInt64Ty(type->getContext()), size), writes};
+  };
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+    return {access(load->getPointerOperand(), load->getType(), false)};
+  }
+  if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+    return {access(store->getPointerOperand(), store->getValueOperand()->getType(), true)};
+  }
+  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    return {access(update->getPointerOperand(), update->getType(), true)};
+  }
+  if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    return {access(swap->getPointerOperand(), swap->getNewValOperand()->getType(), true)};
+  }
+  if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+    return {{copy->getRawSource(), copy->getLength(), false},
+            {copy->getRawDest(), copy->getLength(), true}};
+  }
+  if (auto* fill = dyn_cast<MemSetInst>(&instruction)) {
+    return {{fill->getRawDest(), fill->getLength(), true}};
+  }
+  return {};
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,63 @@
+// What the steps of the lowering have in common.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <optional>
+#include <string>
+
+#include "exec/abi.h"
+
+namespace hit::compiler {
+
+// Attributes that carry facts from one step to a later one. An export's value is its name.
+inline constexpr char kExportTag[] = "hit-export";
+inline constexpr char kSharedTag[] = "hit-shared";
+inline constexpr char kProgramTag[] = "hit-program";  // a function that isn't from the library
+
+// The names that the device library leaves to the lowering: see devicelib/context.h.
+inline constexpr char kHostVariable[] = "__hit_host";
+inline constexpr char kThreadMarker[] = "__hit_thread";
+inline constexpr char kBlockMarker[] = "__hit_block";
+inline constexpr char kPlaceMarker[] = "__hit_place";
+inline constexpr char kWaitMarker[] = "__hit_wait";
+inline constexpr char kPollMarker[] = "__hit_poll";
+
+inline bool is_kernel(const llvm::Function& function) {
+  return function.hasFnAttribute(kExportTag);
+}
+
+bool is_call_to(const llvm::Value& value, llvm::StringRef name);
+
+// The kind of wait, if the instruction is one.
+std::optional<abi::Wait> wait_kind(const llvm::Instruction& instruction);
+llvm::CallInst* insert_wait(llvm::Instruction* before, abi::Wait wait,
+                            llvm::Value* address = nullptr);
+
+// Calls kThreadMarker, kBlockMarker or kPlaceMarker.
+llvm::Value* call_marker(llvm::IRBuilderBase& builder, llvm::StringRef name);
+
+// `offset` is that of a member of abi::Host.
+llvm::CallInst* call_host(llvm::IRBuilderBase& builder, size_t offset, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Value*> arguments);
+llvm::GlobalVariable* host_variable(llvm::Module& module);
+
+llvm::Value* field_address(llvm::IRBuilderBase& builder, llvm::Value* base, size_t offset);
+llvm::Constant* add_constant(llvm::Module& module, llvm::Constant* value);
+llvm::Constant* add_string(llvm::Module& module, llvm::StringRef text);
+
+// "file:line" in the program's own source, even if the instruction came from one of HIP's headers.
+std::string source_location(const llvm::Instruction& instruction);
+
+struct MemoryAccess {
+  llvm::Value* address;
+  llvm::Value* size;
+  bool writes;
+};
+
+// A memcpy has two; an atomic update counts as a write.
+llvm::SmallVector<MemoryAccess, 2> memory_accesses(llvm::Instruction& instruction);
+
+}  // namespace hit::compiler

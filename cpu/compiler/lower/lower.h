@@ -1,0 +1,20 @@
+// Turns the bitcode that clang makes for an AMD GPU into an object file for this machine.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hit::compiler {
+
+enum class Sanitizer { kNone, kMemory, kRace };
+
+struct LoweringOptions {
+  std::string device_library;  // the path of device.bc
+  bool optimize = true;
+  Sanitizer sanitizer = Sanitizer::kNone;
+};
+
+// Several modules are linked first. Throws Error for code that the device can't run.
+std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions& options);
+
+}  // namespace hit::compiler

@@ -1,0 +1,171 @@
+// Makes a module that was compiled for amdgcn one for the host.
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+#include "compiler/llvm_version.h"
+#include "compiler/lower/ir.h"
+#include "compiler/lower/steps.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Moves every pointer to address space 0.
+class AddressSpaceFlattener final : public ValueMapTypeRemapper, public ValueMaterializer {
+ public:
+  void flatten(Module& module) {
+    const std::vector<GlobalVariable*> variables = recreate_variables(module);
+    for (Function& function : make_early_inc_range(module)) recreate_function(function);
+    for (GlobalVariable* old : variables) {
+      if (old->hasInitializer()) {
+        cast<GlobalVariable>(values_[old])
+            ->setInitializer(mapper_.mapConstant(*old->getInitializer()));
+      }
+    }
+    for (Function& function : module) {
+      mapper_.remapFunction(function);
+      remove_casts(function);
+    }
+    values_.clear();
+    for (GlobalVariable* old : variables) old->dropAllReferences();
+    for (GlobalVariable* old : variables) {
+      old->removeDeadConstantUsers();
+      old->eraseFromParent();
+    }
+    rename_intrinsics(module);
+  }
+
+  Type* remapType(Type* type) override {
+    if (type->isPointerTy()) return PointerType::get(type->getContext(), 0);
+    if (Type* known = types_.lookup(type)) return known;
+    SmallVector<Type*> parts;
+    for (Type* part : type->subtypes()) parts.push_back(remapType(part));
+    Type* flat = equal(parts, type->subtypes()) ? type : rebuild(type, parts);
+    return types_[type] = flat;
+  }
+
+  Value* materialize(Value* value) override {
+    auto* expression = dyn_cast<ConstantExpr>(value);
+    if (expression == nullptr || expression->getOpcode() != Instruction::AddrSpaceCast)
+      return nullptr;
+    return MapValue(expression->getOperand(0), values_, kFlags, this, this);
+  }
+
+ private:
+  static constexpr auto kFlags =
+      static_cast<RemapFlags>(unsigned{RF_NoModuleLevelChanges} | unsigned{RF_IgnoreMissingLocals});
+
+  static Type* rebuild(Type* type, ArrayRef<Type*> parts) {
+    if (auto* array = dyn_cast<ArrayType>(type))
+      return ArrayType::get(parts[0], array->getNumElements());
+    if (auto* vector = dyn_cast<VectorType>(type))
+      return VectorType::get(parts[0], vector->getElementCount());
+    if (auto* function = dyn_cast<FunctionType>(type)) {
+      return FunctionType::get(parts[0], parts.drop_front(), function->isVarArg());
+    }
+    return StructType::get(type->getContext(), parts, cast<StructType>(type)->isPacked());
+  }
+
+  // Returns the old ones.
+  std::vector<GlobalVariable*> recreate_variables(Module& module) {
+    std::vector<GlobalVariable*> variables;
+    for (GlobalVariable& variable : module.globals()) variables.push_back(&variable);
+    for (GlobalVariable* old : variables) {
+      auto* flat = new GlobalVariable(module, remapType(old->getValueType()), old->isConstant(),
+                                      old->getLinkage(), nullptr, "", nullptr,
+                                      GlobalValue::NotThreadLocal, 0);
+      flat->copyAttributesFrom(old);
+      flat->copyMetadata(old, 0);
+      flat->takeName(old);
+      values_[old] = flat;
+    }
+    return variables;
+  }
+
+  void recreate_function(Function& old) {
+    auto* type = cast<FunctionType>(remapType(old.getFunctionType()));
+    if (type == old.getFunctionType()) return;
+    const std::string name = old.getName().str();
+    old.setName("");
+    Function* flat = Function::Create(type, old.getLinkage(), name, old.getParent());
+    flat->copyAttributesFrom(&old);
+    flat->copyMetadata(&old, 0);
+    flat->stealArgumentListFrom(old);
+    move_body(old, *flat);
+    old.replaceAllUsesWith(flat);
+    old.eraseFromParent();
+  }
+
+  static void remove_casts(Function& function) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      if (!isa<AddrSpaceCastInst>(instruction)) continue;
+      instruction.replaceAllUsesWith(instruction.getOperand(0));
+      instruction.eraseFromParent();
+    }
+  }
+
+  // Their names spell out their pointers' address spaces.
+  static void rename_intrinsics(Module& module) {
+    for (Function& function : make_early_inc_range(module)) {
+      if (function.getIntrinsicID() == Intrinsic::not_intrinsic) continue;
+      if (const auto renamed = Intrinsic::remangleIntrinsicFunction(&function)) {
+        function.replaceAllUsesWith(*renamed);
+        function.eraseFromParent();
+      }
+    }
+  }
+
+  DenseMap<Type*, Type*> types_;
+  ValueToValueMapTy values_;
+  ValueMapper mapper_{values_, kFlags, this, this};
+};
+
+// x86 drops a fence whose scope it doesn't know. A block never leaves its core.
+void rescope(Instruction& instruction, ArrayRef<StringRef> scope_names) {
+  if (auto* fence = dyn_cast<FenceInst>(&instruction)) {
+    const StringRef scope = scope_names[fence->getSyncScopeID()];
+    const bool within_block = scope.startswith("workgroup") || scope.startswith("wavefront") ||
+                              scope.startswith("singlethread");
+    fence->setSyncScopeID(within_block ? SyncScope::SingleThread : SyncScope::System);
+  }
+}
+
+// On a GPU, a number too large for an int converts to the largest int, and NaN to 0.
+void saturate_conversion(Instruction& instruction) {
+  if (!isa<FPToSIInst, FPToUIInst>(instruction)) return;
+  Value* source = instruction.getOperand(0);
+  const bool is_wide = source->getType()->isFloatTy() || source->getType()->isDoubleTy();
+  if (!is_wide || !instruction.getType()->isIntegerTy(32)) return;
+  const Intrinsic::ID id =
+      isa<FPToSIInst>(instruction) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
+  instruction.replaceAllUsesWith(
+      IRBuilder<>(&instruction)
+          .CreateIntrinsic(id, {instruction.getType(), source->getType()}, {source}));
+  instruction.eraseFromParent();
+}
+
+}  // namespace
+
+void retarget(Module& module, const TargetMachine& target) {
+  module.setTargetTriple(target.getTargetTriple().str());
+  module.setDataLayout(target.createDataLayout());
+  AddressSpaceFlattener().flatten(module);
+
+  SmallVector<StringRef> scope_names;
+  module.getContext().getSyncScopeNames(scope_names);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (is_kernel(function)) function.setCallingConv(CallingConv::C);
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+    function.addFnAttr("probe-stack", "inline-asm");  // a large frame can't jump the stack's guard
+    function.setUWTableKind(UWTableKind::Default);
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      rescope(instruction, scope_names);
+      saturate_conversion(instruction);
+    }
+  }
+}
+
+}  // namespace hit::compiler

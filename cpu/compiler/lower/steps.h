@@ -1,0 +1,61 @@
+// The steps of the lowering, in the order that they run.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler/lower/lower.h"
+
+namespace hit::compiler {
+
+struct Kernel {
+  llvm::Function* function;
+  std::string name;
+  uint64_t max_threads_per_block;
+  uint64_t flags = 0;  // of abi::KernelRecord
+  uint64_t static_shared_bytes = 0;
+  uint64_t dynamic_shared_offset = 0;
+  std::vector<uint64_t> argument_layout{};  // an offset and a size for each
+};
+
+// exports.cpp: tags the kernels and the variables that the host may ask for, and hides all else.
+void tag_exports(llvm::Module& module);
+
+// library.cpp: links the device library, which also replaces the GPU's intrinsics.
+void link_device_library(llvm::Module& module, const std::string& path);
+
+// library.cpp: arranges for the kernels to absorb all that they call, but for math functions.
+void prepare_inlining(llvm::Module& module);
+
+// retarget.cpp: one address space, and the host's conventions.
+void retarget(llvm::Module& module, const llvm::TargetMachine& target);
+
+// unsupported.cpp: throws Error, naming each construct that the device can't run.
+void refuse_unsupported(const llvm::Module& module);
+
+// exports.cpp
+std::vector<Kernel> find_kernels(llvm::Module& module);
+
+// wait_placement.cpp: adds the waits that lock-step code and spin loops need.
+void place_waits(llvm::Function& function);
+
+// wait_order.cpp: makes lanes meet again after branches, and has each wait call the executor.
+void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);
+
+// sanitize.cpp: has the executor check each memory access.
+void instrument(llvm::Module& module, Sanitizer sanitizer);
+
+// shared_memory.cpp: gives each __shared__ variable a place in the block's memory.
+void allocate_shared_memory(llvm::Module& module, std::vector<Kernel>& kernels);
+
+// entries.cpp: makes each kernel a function that the executor can call.
+void make_entries(llvm::Module& module, std::vector<Kernel>& kernels,
+                  const llvm::DataLayout& device_layout);
+
+// exports.cpp: adds the abi::Contents.
+void add_contents(llvm::Module& module, const std::vector<Kernel>& kernels);
+
+}  // namespace hit::compiler

@@ -1,0 +1,149 @@
+// After a branch, a GPU runs one side, then the other, and then all lanes together again. The
+// executor gets the same effect by always resuming the lanes that wait earliest in the code. This
+// step numbers the waits to that end: in topological order, with each loop's kept together.
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+#include "compiler/lower/ir.h"
+#include "compiler/lower/steps.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+using abi::Wait;
+
+namespace {
+
+// The functions that may wait, themselves or in a function that they call.
+class WaitingFunctions {
+ public:
+  explicit WaitingFunctions(const Module& module) {
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (const Function& function : module) {
+        const auto waits = [&](const Instruction& i) { return wait_kind(i) || is_waiting_call(i); };
+        if (contains(function) || none_of(instructions(function), waits)) continue;
+        functions_.insert(&function);
+        through_pointers_ |= !is_kernel(function) && function.hasAddressTaken();
+        grew = true;
+      }
+    }
+  }
+
+  bool contains(const Function& function) const { return functions_.contains(&function); }
+
+  bool is_waiting_call(const Instruction& instruction) const {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    if (call == nullptr || call->isInlineAsm()) return false;
+    if (const Function* callee = call->getCalledFunction()) return contains(*callee);
+    const auto* target = dyn_cast<LoadInst>(call->getCalledOperand());
+    const bool calls_host =
+        target != nullptr &&
+        target->getPointerOperand()->stripInBoundsOffsets()->getName() == kHostVariable;
+    return through_pointers_ && !calls_host;
+  }
+
+ private:
+  SmallPtrSet<const Function*, 16> functions_;
+  bool through_pointers_ = false;
+};
+
+// Lists a function's waits in the order that they are to be numbered.
+class WaitSorter {
+ public:
+  WaitSorter(Function& function, std::vector<CallInst*>& waits)
+      : dominators_(function), loops_(dominators_), blocks_(&function), waits_(waits) {}
+
+  void add_region(const Loop* region) {
+    for (BasicBlock* block : blocks_) {
+      const Loop* loop = loops_.getLoopFor(block);
+      if (loop == region) {
+        for (Instruction& instruction : *block) {
+          if (wait_kind(instruction)) waits_.push_back(cast<CallInst>(&instruction));
+        }
+      } else if (loop != nullptr && loop->getHeader() == block && loop->getParentLoop() == region) {
+        const size_t first = waits_.size();
+        add_region(loop);
+        keep_trips_together(*loop, ArrayRef<CallInst*>(waits_).drop_front(first));
+      }
+    }
+  }
+
+ private:
+  bool is_on_every_trip(const CallInst& wait, const Loop& loop) const {
+    SmallVector<BasicBlock*> latches;
+    loop.getLoopLatches(latches);
+    return loops_.getLoopFor(wait.getParent()) == &loop &&
+           all_of(latches, [&](const BasicBlock* latch) {
+             return dominators_.dominates(wait.getParent(), latch);
+           });
+  }
+
+  // Lanes that skip a loop's later waits would come round to its earlier ones and run ahead. A wait
+  // at the head of the loop, numbered after all those inside, holds them back.
+  void keep_trips_together(const Loop& loop, ArrayRef<CallInst*> inside) {
+    const auto has = [&](Wait kind) {
+      return any_of(inside, [&](const CallInst* wait) { return wait_kind(*wait) == kind; });
+    };
+    // An outer loop's wait also tells the executor that an idle inner one has made progress.
+    const bool needs_order =
+        has(Wait::kCrossLane) || has(Wait::kLockStep) || (has(Wait::kIdle) && !loop.isInnermost());
+    if (!needs_order) return;
+    const CallInst& first = *inside.front();
+    const CallInst& last = *inside.back();
+    if (wait_kind(first) >= Wait::kBlock && is_on_every_trip(first, loop)) return;
+    const Wait kind = has(Wait::kCrossLane) ? Wait::kCrossLane : Wait::kLockStep;
+    if ((wait_kind(last) >= Wait::kBlock || wait_kind(last) == kind) &&
+        is_on_every_trip(last, loop))
+      return;
+    waits_.push_back(insert_wait(&*loop.getHeader()->getFirstInsertionPt(), kind));
+  }
+
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  ReversePostOrderTraversal<Function*> blocks_;
+  std::vector<CallInst*>& waits_;
+};
+
+// Lanes enter and leave a called function together. Its waits are numbered before its caller's.
+void bracket_calls(Function& function, const WaitingFunctions& waiting) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (!waiting.is_waiting_call(instruction)) continue;
+    insert_wait(&instruction, Wait::kLockStep);
+    insert_wait(instruction.getNextNode(), Wait::kLockStep);
+  }
+}
+
+void call_executor(CallInst& wait, uint32_t order) {
+  Module& module = *wait.getModule();
+  IRBuilder<> builder(&wait);
+  Constant* site = add_constant(
+      module,
+      ConstantStruct::getAnon({cast<Constant>(wait.getArgOperand(0)), builder.getInt32(order),
+                               add_string(module, source_location(wait))}));
+  wait.replaceAllUsesWith(
+      call_host(builder, offsetof(abi::Host, wait), builder.getPtrTy(),
+                {call_marker(builder, kThreadMarker), site, wait.getArgOperand(1)}));
+  wait.eraseFromParent();
+}
+
+}  // namespace
+
+void order_waits(Module& module, std::vector<Kernel>& kernels) {
+  const WaitingFunctions waiting(module);
+  for (Kernel& kernel : kernels) {
+    if (waiting.contains(*kernel.function)) kernel.flags |= abi::KernelRecord::kWaits;
+  }
+  std::vector<CallInst*> waits;
+  for (const bool kernels_turn : {false, true}) {
+    for (Function& function : module) {
+      if (!waiting.contains(function) || is_kernel(function) != kernels_turn) continue;
+      bracket_calls(function, waiting);
+      WaitSorter(function, waits).add_region(nullptr);
+    }
+  }
+  for (size_t order = 0; order < waits.size(); ++order) call_executor(*waits[order], order);
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,165 @@
+// A GPU runs the lanes of a wave in lock-step, and all waves at once. Here one thread runs until it
+// waits, so this step adds a wait wherever a program could tell the difference.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+
+#include "compiler/lower/ir.h"
+#include "compiler/lower/steps.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+using abi::Wait;
+
+namespace {
+
+bool is_block_barrier(const Instruction* instruction) {
+  return instruction != nullptr && wait_kind(*instruction) == Wait::kBlock;
+}
+
+bool touches_only_stack(Instruction& instruction) {
+  return all_of(memory_accesses(instruction), [](const MemoryAccess& access) {
+    return isa<AllocaInst>(getUnderlyingObject(access.address));
+  });
+}
+
+// True if the value read may change while the thread itself does nothing.
+bool is_polling_read(Instruction& instruction) {
+  if (is_call_to(instruction, kPollMarker)) return true;
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
+         !touches_only_stack(instruction);
+}
+
+bool leaves_memory_unchanged(const Instruction& read) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&read);
+  if (update == nullptr) return isa<LoadInst>(read);
+  const auto* operand = dyn_cast<ConstantInt>(update->getValOperand());
+  return operand != nullptr && operand->isZero() &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::Or}, update->getOperation());
+}
+
+// True if every trip of the loop is like the last until this read sees a new value.
+bool only_watches(const Loop& loop, const Instruction& read) {
+  if (!loop.isInnermost() || !loop.getHeader()->phis().empty() || !leaves_memory_unchanged(read)) {
+    return false;
+  }
+  return all_of(loop.blocks(), [&](const BasicBlock* block) {
+    return all_of(*block, [&](const Instruction& other) {
+      return &other == &read || !other.mayHaveSideEffects();
+    });
+  });
+}
+
+// Which shared variables an instruction touches. All dynamic ones are one, and stand as null.
+struct SharedUse {
+  SmallVector<const Value*, 2> variables;
+  bool writes = false;
+  bool is_atomic = false;
+
+  bool conflicts_with(const SharedUse& other) const {
+    return (writes || other.writes) && !(is_atomic && other.is_atomic) &&
+           any_of(variables, [&](const Value* v) { return is_contained(other.variables, v); });
+  }
+};
+
+SharedUse shared_use(Instruction& instruction) {
+  SharedUse use;
+  use.is_atomic = instruction.isAtomic();
+  for (const MemoryAccess& access : memory_accesses(instruction)) {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(access.address, objects, nullptr, /*MaxLookup=*/0);
+    for (const Value* object : objects) {
+      const auto* variable = dyn_cast<GlobalVariable>(object);
+      if (variable == nullptr || !variable->hasAttribute(kSharedTag)) continue;
+      use.variables.push_back(variable->isDeclaration() ? nullptr : variable);
+      use.writes |= access.writes;
+    }
+  }
+  return use;
+}
+
+using SharedUses = DenseMap<const Instruction*, SharedUse>;
+
+bool holds_lanes_together(const Instruction& instruction) {
+  const std::optional<Wait> wait = wait_kind(instruction);
+  return wait && wait != Wait::kPoll;
+}
+
+// True if a conflicting access can come before this one with no wait between them.
+bool follows_conflict(const Instruction& access, const SharedUses& uses) {
+  const SharedUse& use = uses.find(&access)->second;
+  SmallPtrSet<const BasicBlock*, 16> seen;
+  SmallVector<const Instruction*> path_ends{&access};
+  while (!path_ends.empty()) {
+    const Instruction* end = path_ends.pop_back_val();
+    const Instruction* earlier = end->getPrevNode();
+    for (; earlier != nullptr && !holds_lanes_together(*earlier);
+         earlier = earlier->getPrevNode()) {
+      const auto found = uses.find(earlier);
+      if (earlier != &access && found != uses.end() && use.conflicts_with(found->second))
+        return true;
+    }
+    if (earlier != nullptr) continue;
+    for (const BasicBlock* predecessor : predecessors(end->getParent())) {
+      if (seen.insert(predecessor).second) path_ends.push_back(predecessor->getTerminator());
+    }
+  }
+  return false;
+}
+
+void separate_shared_accesses(Function& function) {
+  SharedUses uses;
+  for (Instruction& instruction : instructions(function)) {
+    SharedUse use = shared_use(instruction);
+    if (!use.variables.empty()) uses[&instruction] = std::move(use);
+  }
+  for (Instruction& instruction : instructions(function)) {
+    if (uses.count(&instruction) != 0 && follows_conflict(instruction, uses)) {
+      insert_wait(&instruction, Wait::kLockStep);
+    }
+  }
+}
+
+// The fences of __syncthreads() add nothing to its wait. Any other fence is also how a tile or a
+// wave synchronises.
+void place_at_fence(FenceInst& fence) {
+  const bool belongs_to_barrier = fence.getSyncScopeID() == SyncScope::SingleThread &&
+                                  (is_block_barrier(fence.getPrevNonDebugInstruction()) ||
+                                   is_block_barrier(fence.getNextNonDebugInstruction()));
+  if (belongs_to_barrier) {
+    fence.eraseFromParent();
+  } else {
+    insert_wait(fence.getNextNode(), Wait::kLockStep)->setDebugLoc(fence.getDebugLoc());
+  }
+}
+
+}  // namespace
+
+void place_waits(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (auto* fence = dyn_cast<FenceInst>(&instruction)) {
+      place_at_fence(*fence);
+      continue;
+    }
+    const Loop* loop = loops.getLoopFor(instruction.getParent());
+    // A function that wasn't inlined may be called in a loop.
+    if ((loop != nullptr || !is_kernel(function)) && is_polling_read(instruction)) {
+      if (loop != nullptr && only_watches(*loop, instruction)) {
+        insert_wait(&instruction, Wait::kIdle, memory_accesses(instruction).front().address);
+        continue;
+      }
+      insert_wait(&instruction, Wait::kPoll);
+    }
+    if (is_call_to(instruction, kPollMarker)) {
+      instruction.eraseFromParent();
+    } else if (instruction.isVolatile() && !touches_only_stack(instruction)) {
+      insert_wait(&instruction, Wait::kLockStep);
+    }
+  }
+  separate_shared_accesses(function);
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,83 @@
+// The CPU device's hipcc.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+
+#include "compiler/compile.h"
+#include "compiler/error.h"
+#include "compiler/link.h"
+#include "toolchain.h"
+
+namespace hit::compiler {
+namespace {
+
+std::string output_for(const Command& command, const Source& source, const char* extension) {
+  return command.output.empty() ? llvm::sys::path::stem(source.path).str() + extension
+                                : command.output;
+}
+
+void compile_each(const Command& command, Compiler& compiler, Scratch& scratch) {
+  if (command.sources.empty()) throw Error("no source files");
+  if (command.sources.size() > 1 && !command.output.empty()) {
+    throw Error("cannot specify -o when generating multiple output files");
+  }
+  for (const Source& source : command.sources) {
+    const bool is_code_object = command.action == Action::kCodeObject;
+    const std::string output = output_for(command, source, is_code_object ? ".co" : ".o");
+    if (!is_code_object) {
+      compiler.make_object(source, output);
+    } else if (source.is_hip()) {
+      make_code_object(command, {compiler.device_bitcode(source)}, output, scratch);
+    } else {
+      throw Error(source.path + ": --genco needs a HIP source");
+    }
+    compiler.write_dependencies(output);
+  }
+}
+
+void compile_and_link(const Command& command, Compiler& compiler, Scratch& scratch) {
+  if (command.sources.empty() && command.link_inputs.empty() && command.libraries.empty()) {
+    throw Error("no input files");
+  }
+  Strings objects;
+  for (const Source& source : command.sources) {
+    objects.push_back(scratch.file(llvm::sys::path::stem(source.path).str() + ".o"));
+    compiler.make_object(source, objects.back());
+  }
+  const std::string output = command.output.empty() ? "a.out" : command.output;
+  compiler.write_dependencies(output);
+  (command.action == Action::kLink ? link_program : make_static_library)(command, objects, output,
+                                                                         scratch);
+}
+
+void execute(const Command& command) {
+  if (command.show_version) {
+    llvm::outs() << "HIP version: " << toolchain::kHipVersion << " (hit CPU device)\n";
+    llvm::outs().flush();
+    return run({toolchain::kClang, "--version"});
+  }
+  Scratch scratch;
+  Compiler compiler(command, scratch);
+  if (command.action == Action::kInspect) return compiler.inspect();
+  // Clang would log the header cache's own files too. SUNPRO_DEPENDENCIES gives the true list.
+  if (std::getenv("SUNPRO_DEPENDENCIES") != nullptr) unsetenv("CC_PRINT_HEADERS");
+  const bool links = command.action == Action::kLink || command.action == Action::kStaticLibrary;
+  (links ? compile_and_link : compile_each)(command, compiler, scratch);
+}
+
+}  // namespace
+}  // namespace hit::compiler
+
+int main(int argc, char** argv) {
+  try {
+    hit::compiler::execute(hit::compiler::parse_command_line(argc, argv));
+    return EXIT_SUCCESS;
+  } catch (const hit::compiler::Error& error) {
+    for (const llvm::StringRef line : llvm::split(error.what(), '\n')) {
+      if (!line.empty()) llvm::errs() << "hipcc: error: " << line << "\n";
+    }
+    return EXIT_FAILURE;
+  }
+}

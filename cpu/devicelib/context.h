@@ -1,0 +1,36 @@
+// The device library supplies what AMD's hardware and its ockl library give a kernel. It is
+// compiled for amdgcn, so that its functions have the signatures that kernels call them with.
+//
+// A function __hit_amdgcn_a_b replaces the intrinsic llvm.amdgcn.a.b. A function __ockl_x replaces
+// ockl's own. The lowering resolves the names that are only declared here.
+#pragma once
+
+#include "exec/abi.h"
+
+extern "C" {
+extern hit::abi::Host __hit_host;
+
+const hit::abi::Block& __hit_block();
+const hit::abi::Place& __hit_place();
+
+// Suspends the thread until the others of its wave, block or grid have come too.
+[[clang::convergent]] const hit::abi::Exchange& __hit_wait(hit::abi::Wait, uint64_t operand);
+
+// Marks a read of something that changes by itself. In a loop, other threads get to run here.
+void __hit_poll();
+}
+
+template <typename T, int kSize>
+using Vector = T __attribute__((ext_vector_type(kSize)));
+
+template <typename To, typename From>
+To bits_as(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+template <typename T>
+T clamp(T value, T low, T high) {
+  return value < low ? low : value > high ? high : value;
+}
+
+inline uint32_t lane_id() { return __hit_place().rank % hit::abi::kWaveSize; }

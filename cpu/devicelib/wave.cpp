@@ -1,0 +1,151 @@
+// Votes and shuffles, as gfx906 defines them.
+#include "devicelib/context.h"
+
+namespace {
+
+using hit::abi::Exchange;
+using hit::abi::kWaveSize;
+
+const Exchange& exchange(uint64_t operand) {
+  return __hit_wait(hit::abi::Wait::kCrossLane, operand);
+}
+
+uint64_t ballot(bool vote) { return exchange(vote).nonzero; }
+
+bool is_active(const Exchange& lanes, uint32_t lane) {
+  return lane < kWaveSize && (lanes.active >> lane & 1) != 0;
+}
+
+// A lane that isn't active gives 0.
+uint32_t read_lane(uint32_t value, uint32_t lane) {
+  const Exchange& lanes = exchange(value);
+  return is_active(lanes, lane) ? lanes.operands[lane] : 0;
+}
+
+// `predicate` is one of LLVM's ICmpInst::Predicate.
+template <typename Signed, typename Unsigned>
+bool compare(Unsigned a, Unsigned b, uint32_t predicate) {
+  const auto sa = static_cast<Signed>(a);
+  const auto sb = static_cast<Signed>(b);
+  const bool results[] = {a == b,   a != b,  a > b,   a >= b, a<b, a <= b, sa> sb,
+                          sa >= sb, sa < sb, sa <= sb};
+  constexpr uint32_t kFirstPredicate = 32;
+  return results[predicate - kFirstPredicate];
+}
+
+uint32_t permute_in_quad(uint32_t lane, uint32_t pattern) {
+  return (lane & ~3U) | (pattern >> 2 * (lane & 3) & 3);
+}
+
+// The lane that a DPP control reads from; out of range where there is none.
+uint32_t dpp_source(uint32_t lane, uint32_t control) {
+  constexpr uint32_t kNone = kWaveSize;
+  const uint32_t row = lane & ~15U;
+  const uint32_t column = lane & 15;
+  const uint32_t shift = control & 15;
+  if (control <= 0xff) return permute_in_quad(lane, control);
+  if (control <= 0x10f) return column + shift < 16 ? lane + shift : kNone;  // row_shl
+  if (control <= 0x11f) return column >= shift ? lane - shift : kNone;      // row_shr
+  if (control <= 0x12f) return row | ((column - shift) & 15);               // row_ror
+  switch (control) {
+    case 0x130:  // wave_shl
+      return lane + 1;
+    case 0x134:  // wave_rol
+      return (lane + 1) % kWaveSize;
+    case 0x138:  // wave_shr
+      return lane - 1;
+    case 0x13c:  // wave_ror
+      return (lane - 1) % kWaveSize;
+    case 0x140:  // row_mirror
+      return lane ^ 15;
+    case 0x141:  // row_half_mirror
+      return lane ^ 7;
+    case 0x142:  // row_bcast:15
+      return row - 1;
+    case 0x143:  // row_bcast:31
+      return lane >= 32 ? 31 : kNone;
+    default:
+      return kNone;
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+uint32_t __ockl_lane_u32() { return lane_id(); }
+
+uint32_t __hit_amdgcn_mbcnt_lo(uint32_t mask, uint32_t base) {
+  return base + __builtin_popcountll(mask & ((uint64_t{1} << lane_id()) - 1));
+}
+
+uint32_t __hit_amdgcn_mbcnt_hi(uint32_t mask, uint32_t base) {
+  return base + __builtin_popcountll(mask & ((uint64_t{1} << lane_id()) - 1) >> 32);
+}
+
+uint32_t __hit_amdgcn_wavefrontsize() { return kWaveSize; }
+void __hit_amdgcn_wave_barrier() { exchange(0); }
+
+uint64_t __hit_read_register_exec() { return ballot(true); }
+uint32_t __hit_read_register_exec_lo() { return ballot(true); }
+uint32_t __hit_read_register_exec_hi() { return ballot(true) >> 32; }
+
+uint32_t __ockl_activelane_u32() {
+  return __builtin_popcountll(ballot(true) & ((uint64_t{1} << lane_id()) - 1));
+}
+
+bool __ockl_wfany_i32(int vote) { return ballot(vote != 0) != 0; }
+bool __ockl_wfall_i32(int vote) { return ballot(vote == 0) == 0; }
+
+uint64_t __hit_amdgcn_ballot_i64(bool vote) { return ballot(vote); }
+
+uint64_t __hit_amdgcn_icmp_i64_i32(uint32_t a, uint32_t b, uint32_t predicate) {
+  return ballot(compare<int32_t>(a, b, predicate));
+}
+
+uint64_t __hit_amdgcn_icmp_i64_i64(uint64_t a, uint64_t b, uint32_t predicate) {
+  return ballot(compare<int64_t>(a, b, predicate));
+}
+
+uint32_t __hit_amdgcn_readlane(uint32_t value, uint32_t lane) {
+  return read_lane(value, lane % kWaveSize);
+}
+
+uint32_t __hit_amdgcn_readfirstlane(uint32_t value) {
+  const Exchange& lanes = exchange(value);
+  return lanes.operands[__builtin_ctzll(lanes.active)];
+}
+
+uint32_t __hit_amdgcn_ds_bpermute(uint32_t byte_address, uint32_t value) {
+  return read_lane(value, byte_address / 4 % kWaveSize);
+}
+
+// Of several lanes that send to one, the highest wins.
+uint32_t __hit_amdgcn_ds_permute(uint32_t byte_address, uint32_t value) {
+  const Exchange& lanes = exchange(uint64_t{byte_address / 4 % kWaveSize} << 32 | value);
+  uint32_t received = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
+    if (is_active(lanes, lane) && lanes.operands[lane] >> 32 == lane_id()) {
+      received = lanes.operands[lane];
+    }
+  }
+  return received;
+}
+
+uint32_t __hit_amdgcn_ds_swizzle(uint32_t value, uint32_t pattern) {
+  const uint32_t lane = lane_id();
+  const uint32_t masked = (((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31;
+  return read_lane(value, pattern & 0x8000 ? permute_in_quad(lane, pattern) : (lane & 32) | masked);
+}
+
+uint32_t __hit_amdgcn_update_dpp_i32(uint32_t old, uint32_t value, uint32_t control,
+                                     uint32_t row_mask, uint32_t bank_mask, bool zero_if_none) {
+  const Exchange& lanes = exchange(value);
+  const uint32_t lane = lane_id();
+  if ((row_mask >> lane / 16 & bank_mask >> lane / 4 % 4 & 1) == 0) return old;
+  const uint32_t source = dpp_source(lane, control);
+  if (is_active(lanes, source)) return lanes.operands[source];
+  return zero_if_none ? 0 : old;
+}
+
+}  // extern "C"

@@ -1,0 +1,136 @@
+// What a code object and the executor agree on. The device library includes this too, so it uses
+// only freestanding headers.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace hit::abi {
+
+// Raise it with any change to this file or to texture.h.
+inline constexpr uint64_t kVersion = 1;
+
+// The one symbol that a code object exports: its Contents.
+inline constexpr char kContentsSymbol[] = "__hit_code_object";
+// Defined by a program that was linked with --hit-sanitize=memory.
+inline constexpr char kChecksMemorySymbol[] = "__hit_checks_memory";
+
+inline constexpr uint32_t kWaveSize = 64;
+inline constexpr uint32_t kMaxThreadsPerBlock = 1024;
+inline constexpr size_t kMaxSharedBytes = 64 << 10;
+
+// Constant while a block runs.
+struct Block {
+  uint32_t index[3];
+  uint32_t size[3];
+  uint32_t full_size[3];
+  uint32_t last_size[3];  // of the block that ends each dimension, which may be partial
+  uint32_t grid_size[3];
+  char* shared;
+  char* dynamic_shared;
+  const void* arguments;
+  uint32_t static_shared_bytes;
+  uint32_t cooperative;
+  uint32_t grid_count;  // 0 unless this is a multi-device cooperative launch
+  uint32_t grid_rank;
+  uint64_t first_thread_rank;
+  uint64_t multi_grid_size;
+};
+
+struct Place {
+  uint32_t index[3];
+  uint32_t rank;  // within the block
+};
+
+struct Thread {
+  Place place;
+  const Block* block;
+};
+
+// Why a thread lets others run.
+enum class Wait : uint32_t {
+  kCrossLane,  // a vote or a shuffle, or the head of a loop that holds one
+  kLockStep,   // a memory access that may count on the wave running in lock-step
+  kPoll,       // a read in a loop, whose value another thread may have to change
+  kIdle,       // the same, in a loop that does nothing else; the operand is the address
+  kBlock,      // the barriers
+  kGrid,
+  kMultiGrid,
+};
+
+// A place in a kernel where threads wait. The lanes of a wave that wait at the lowest `order` go
+// on first, which brings them together again after a branch.
+struct Site {
+  Wait wait;
+  uint32_t order;
+  const char* location;  // "file:line"
+};
+
+// What the threads that waited together brought to the site.
+struct Exchange {
+  uint64_t active;   // a bit for each lane
+  uint64_t nonzero;  // the lanes with an operand other than 0
+  uint64_t sum;      // at a barrier: of the whole block's operands
+  uint64_t operands[kWaveSize];
+};
+
+// A memory access in a kernel that was compiled with a sanitizer.
+struct Access {
+  enum Flag : uint32_t { kWrite = 1, kSynchronizing = 2 /* atomic or volatile */ };
+  uint64_t flags;
+  const char* location;
+};
+
+// The executor's services. The loader fills in each code object's copy.
+struct Host {
+  Thread* (*current_thread)();
+  const Exchange* (*wait)(Thread*, const Site*, uint64_t operand);
+  void (*trap)();
+  uint64_t (*clock)();
+  uint32_t (*compute_unit)();
+  uint64_t (*begin_message)(uint32_t to_stderr);
+  uint64_t (*append_to_message)(uint64_t message, uint64_t bits, uint32_t is_last);
+  void* (*allocate)(uint64_t size);
+  void (*release)(void*);
+  uint32_t (*is_private)(const void*);
+  // `object` is the variable that the address derives from, or null if that isn't known.
+  void (*check_bounds)(const Access*, const char* address, uint64_t size, const char* object,
+                       uint64_t object_size);
+  void (*check_race)(const Access*, const char* address, uint64_t size);
+  void (*note_fence)();
+};
+
+struct KernelRecord {
+  enum Flag : uint64_t {
+    kWaits = 1,        // each thread needs a fiber of its own
+    kTracksPlace = 2,  // Thread::place follows the loop over a row, which isn't vectorised
+    kEmpty = 4,        // has no effect
+    kChecksRaces = 8,
+  };
+  const char* name;
+  // Runs `count` threads along x, starting with the given one.
+  void (*run)(Thread*, uint32_t count);
+  uint64_t flags;
+  uint64_t static_shared_bytes;
+  uint64_t dynamic_shared_offset;
+  uint64_t max_threads_per_block;
+  uint64_t argument_count;
+  const uint64_t (*arguments)[2];  // offset and size
+};
+
+struct GlobalRecord {
+  const char* name;
+  void* address;
+  uint64_t size;
+};
+
+struct Contents {
+  uint64_t version;
+  Host* host;
+  uint64_t kernel_count;
+  const KernelRecord* kernels;
+  uint64_t global_count;
+  const GlobalRecord* globals;
+};
+
+}  // namespace hit::abi

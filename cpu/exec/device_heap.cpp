@@ -1,0 +1,52 @@
+#include "exec/device_heap.h"
+
+#include <malloc.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "exec/block_run.h"
+#include "exec/memory_map.h"
+#include "exec/report.h"
+
+namespace hit::exec {
+namespace {
+
+constexpr size_t kHeapRedZoneBytes = 64;
+
+std::atomic<size_t> bytes_in_use{0};
+
+}  // namespace
+
+void* heap_allocate(uint64_t size) {
+  if (size == 0 || size > kDeviceHeapBytes) return nullptr;
+  void* address = std::malloc(size + (checking_memory() ? kHeapRedZoneBytes : 0));
+  if (address == nullptr) return nullptr;
+  const size_t cost = malloc_usable_size(address);
+  if (bytes_in_use.fetch_add(cost) + cost > kDeviceHeapBytes) {
+    bytes_in_use -= cost;
+    std::free(address);
+    return nullptr;
+  }
+  note_allocated(address, size);
+  return address;
+}
+
+void heap_release(void* address) {
+  if (address == nullptr) return;
+  if (!checking_memory()) {
+    bytes_in_use -= malloc_usable_size(address);
+    std::free(address);
+    return;
+  }
+  const std::optional<Allocation> allocation = allocation_near(address);
+  if (!allocation || allocation->start != address || allocation->freed) {
+    report_finding("free of " + describe_address(address) + ", which is not a live allocation",
+                   *current_lane());
+  }
+  // The memory is kept, so that a later use of it is seen for what it is.
+  bytes_in_use -= malloc_usable_size(address);
+  note_freed(address);
+}
+
+}  // namespace hit::exec

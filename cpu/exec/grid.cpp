@@ -1,0 +1,121 @@
+#include "exec/grid.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <thread>
+
+#include "exec/worker.h"
+
+namespace hit::exec {
+namespace {
+
+static_assert(kWarpSize == abi::kWaveSize && kMaxThreadsPerBlock == abi::kMaxThreadsPerBlock &&
+              kMaxSharedBytesPerBlock == abi::kMaxSharedBytes);
+
+// The caller of run() works on its own grid, and the pool's threads help whichever grid has blocks
+// left. A pool is never destroyed: the program may exit with kernels still running.
+class Pool {
+ public:
+  void run(GridState& grid) {
+    Job job{&grid};
+    const bool wants_help = grid.launch.grid.count() > 1 && worker_count() > 1;
+    std::unique_lock lock(mutex_);
+    if (wants_help) {
+      for (; helpers_ + 1 < worker_count(); ++helpers_) std::thread([this] { help(); }).detach();
+      open_jobs_.push_back(&job);
+      job_opened_.notify_one();
+    }
+    work_on(job, lock);
+    job.left.wait(lock, [&] { return job.workers == 0; });
+  }
+
+ private:
+  struct Job {
+    GridState* grid;
+    unsigned workers = 0;
+    std::condition_variable left{};
+  };
+
+  [[noreturn]] void help() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      job_opened_.wait(lock, [&] { return !open_jobs_.empty(); });
+      Job& job = *open_jobs_.front();
+      if (job.grid->next_block < job.grid->launch.grid.count()) {
+        job_opened_.notify_one();  // helpers wake one another, so a short grid wakes few
+        work_on(job, lock);
+      } else {
+        close(job);
+      }
+    }
+  }
+
+  void work_on(Job& job, std::unique_lock<std::mutex>& lock) {
+    if (idle_workers_.empty()) idle_workers_.push_back(&workers_.emplace_back());
+    Worker* worker = idle_workers_.back();
+    idle_workers_.pop_back();
+    ++job.workers;
+    lock.unlock();
+    worker->work_on(*job.grid);
+    lock.lock();
+    idle_workers_.push_back(worker);
+    close(job);
+    if (--job.workers == 0) job.left.notify_one();
+  }
+
+  void close(Job& job) {
+    open_jobs_.erase(std::remove(open_jobs_.begin(), open_jobs_.end(), &job), open_jobs_.end());
+  }
+
+  std::mutex mutex_;
+  std::condition_variable job_opened_;
+  std::vector<Job*> open_jobs_;
+  std::deque<Worker> workers_;
+  std::vector<Worker*> idle_workers_;
+  unsigned helpers_ = 0;
+};
+
+// A child of fork has none of its parent's threads, so it starts afresh.
+Pool& pool() {
+  static Pool* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
+    return new Pool;
+  }();
+  return *current;
+}
+
+struct alignas(256) AlignedBytes {
+  char bytes[256];
+};
+
+}  // namespace
+
+unsigned worker_count() {
+  static const unsigned count = [] {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0
+               ? static_cast<unsigned>(CPU_COUNT(&cores))
+               : std::thread::hardware_concurrency();
+  }();
+  return count;
+}
+
+Fault run_grid(const Launch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  if (kernel.record->flags & abi::KernelRecord::kEmpty) return Fault::kNone;
+
+  std::vector<AlignedBytes> arguments(kernel.argument_bytes / sizeof(AlignedBytes) + 1);
+  if (kernel.argument_bytes != 0) {
+    std::memcpy(arguments.data(), launch.arguments, kernel.argument_bytes);
+  }
+  GridState grid(launch, arguments.data());
+  pool().run(grid);
+  return grid.fault;
+}
+
+}  // namespace hit::exec

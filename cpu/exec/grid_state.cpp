@@ -1,0 +1,33 @@
+#include "exec/grid_state.h"
+
+namespace hit::exec {
+
+uint64_t GridBarrier::arrive(bool all_grids) {
+  const std::lock_guard lock(mutex_);
+  const uint64_t ticket = generation_;
+  if (++arrived_ < launch_.grid.count()) return ticket;
+  arrived_ = 0;
+  if (!all_grids) {
+    ++generation_;
+    return ticket;
+  }
+  MultiGrid& grids = *launch_.multi_grid;
+  waits_for_other_grids_ = true;
+  multi_grid_generation_ = grids.generation;
+  if (++grids.arrived == grids.grid_count) {
+    grids.arrived = 0;
+    ++grids.generation;
+  }
+  return ticket;
+}
+
+bool GridBarrier::is_open(uint64_t ticket) {
+  const std::lock_guard lock(mutex_);
+  if (waits_for_other_grids_ && launch_.multi_grid->generation != multi_grid_generation_) {
+    waits_for_other_grids_ = false;
+    ++generation_;
+  }
+  return generation_ != ticket;
+}
+
+}  // namespace hit::exec
