@@ -1,0 +1,20 @@
+# The native tools that every build folder uses. They need a C++17 compiler and nothing of HIP.
+cmake_minimum_required(VERSION 3.25...4.1)
+project(hit_launcher LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra)
+
+add_library(supervision STATIC process.cpp step.cpp transcript.cpp)
+
+add_executable(hit-launch launch_main.cpp device_mask.cpp evidence.cpp readiness.cpp verdict.cpp)
+add_executable(hit-step step_main.cpp dependencies.cpp)
+target_link_libraries(hit-launch PRIVATE supervision)
+target_link_libraries(hit-step PRIVATE supervision)
+
+add_library(line_buffered OBJECT line_buffered.cpp)
+
+install(TARGETS hit-launch hit-step)
+install(FILES $<TARGET_OBJECTS:line_buffered> DESTINATION lib RENAME line_buffered.o)

@@ -1,0 +1,174 @@
+#include "evidence.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+#include <stdexcept>
+
+namespace hit {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view kPassed = "PASSED";
+
+// A longer line is examined in pieces that overlap, so that no match falls between two.
+constexpr size_t kLongestPiece = 1 << 16;
+constexpr size_t kOverlap = 1 << 10;
+constexpr size_t kLongestQuote = 400;
+
+bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
+
+bool contains_any(std::string_view line, std::initializer_list<std::string_view> needles) {
+  return std::any_of(needles.begin(), needles.end(),
+                     [&](std::string_view needle) { return line.find(needle) != npos; });
+}
+
+bool ends_with_word(std::string_view text, std::string_view word) {
+  if (text.size() < word.size()) return false;
+  const size_t start = text.size() - word.size();
+  return strncasecmp(text.data() + start, word.data(), word.size()) == 0 &&
+         (start == 0 || !std::isalpha(static_cast<unsigned char>(text[start - 1])));
+}
+
+// `passed()` prints its colour straight after whatever came before, with no newline; so a change
+// of colour starts a new word.
+bool claims_a_pass(std::string_view before, bool changes_colour) {
+  if (!before.empty() && is_word_character(before.back()) &&
+      (!changes_colour || ends_with_word(before, "BY"))) {
+    return false;
+  }
+  return !ends_with_word(before.substr(0, before.find_last_not_of(" \t-_") + 1), "NOT");
+}
+
+// The dynamic loader and the shell exit with 127, as a test that skips does.
+bool is_loader_error(std::string_view line) {
+  if (contains_any(line, {": error while loading shared libraries: ", ": symbol lookup error: ",
+                          ": relocation error: ", "Inconsistency detected by ld.so",
+                          ": command not found"})) {
+    return true;
+  }
+  // dash writes "script: 3: name: not found".
+  const size_t number = line.find(": ");
+  return number != npos && line.find(": not found", number + 2) != npos &&
+         std::isdigit(static_cast<unsigned char>(line[number + 2]));
+}
+
+bool is_sanitizer_report(std::string_view line) {
+  if (line.find("Sanitizer: ") != npos) return contains_any(line, {"ERROR: ", "WARNING: "});
+  if (const size_t at = line.find(": runtime error: "); at != npos && at > 0) {
+    // UndefinedBehaviorSanitizer: "file:line:column: runtime error: ..."
+    const size_t colon = line.find_last_not_of("0123456789", at - 1);
+    return colon != npos && colon + 1 < at && line[colon] == ':';
+  }
+  return line.rfind("hit-sanitizer:", 0) == 0 || line.rfind("========= Invalid ", 0) == 0 ||
+         line.rfind("========= Error: ", 0) == 0;
+}
+
+bool is_error(std::string_view line) {
+  return contains_any(line, {"error:", "error #", "fatal ", "undefined reference"});
+}
+
+std::string_view trimmed(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(" \t") + 1);
+  return line.substr(std::min(line.size(), line.find_first_not_of(" \t")), kLongestQuote);
+}
+
+}  // namespace
+
+EvidenceReader::EvidenceReader(const std::vector<std::string>& patterns) {
+  for (const std::string& source : patterns) {
+    auto compiled = std::make_unique<regex_t>();
+    if (const int error = regcomp(compiled.get(), source.c_str(), REG_EXTENDED)) {
+      char cause[128];
+      regerror(error, compiled.get(), cause, sizeof cause);
+      throw std::invalid_argument("bad regular expression \"" + source + "\": " + cause);
+    }
+    const auto release = [](regex_t* regex) {
+      regfree(regex);
+      delete regex;
+    };
+    patterns_.push_back({source, {compiled.release(), release}});
+  }
+}
+
+void EvidenceReader::read(std::string_view bytes) {
+  for (const char byte : bytes) {
+    if (skips_as_colour(byte)) continue;
+    if (byte == '\n' || byte == '\r' || byte == '\0') {
+      examine_line(true);
+    } else {
+      line_ += byte;
+      if (line_.size() == kLongestPiece) examine_line(false);
+    }
+  }
+}
+
+Evidence EvidenceReader::finish() {
+  examine_line(true);
+  for (const Pattern& pattern : patterns_) evidence_.unmatched_patterns.push_back(pattern.source);
+  return evidence_;
+}
+
+bool EvidenceReader::skips_as_colour(char byte) {
+  if (byte == '\x1b') {
+    escape_ = Escape::begun;
+    return true;
+  }
+  if (escape_ == Escape::none) {
+    if (byte == kPassed.front() && colour_at_ == line_.size())
+      coloured_starts_.push_back(colour_at_);
+    return false;
+  }
+  if (escape_ == Escape::begun) {
+    escape_ = byte == '[' ? Escape::parameters : Escape::none;
+    return byte == '[';
+  }
+  if (byte >= ' ' && byte < '@') return true;
+  escape_ = Escape::none;
+  colour_at_ = line_.size();
+  return byte >= '@';
+}
+
+void EvidenceReader::examine_line(bool is_complete) {
+  const std::string_view line = line_;
+  // A word that touched the end of the previous piece was left for this one.
+  const size_t from = is_continued_ ? kOverlap - kPassed.size() : 0;
+  for (size_t at = line.find(kPassed, from); at != npos && !evidence_.says_passed;
+       at = line.find(kPassed, at + 1)) {
+    const size_t end = at + kPassed.size();
+    const bool ends_word = end < line.size() ? !is_word_character(line[end]) : is_complete;
+    const bool coloured = std::binary_search(coloured_starts_.begin(), coloured_starts_.end(), at);
+    evidence_.says_passed = ends_word && claims_a_pass(line.substr(0, at), coloured);
+  }
+
+  if (const std::string_view quote = trimmed(line); !quote.empty()) {
+    evidence_.last_line = quote;
+    if (evidence_.loader_error.empty() && is_loader_error(line)) evidence_.loader_error = quote;
+    if (evidence_.first_error.empty() && is_error(line)) evidence_.first_error = quote;
+    if (evidence_.sanitizer_report.empty() && is_sanitizer_report(line)) {
+      evidence_.sanitizer_report = quote;
+    }
+  }
+  match_patterns(is_complete);
+
+  const size_t dropped = line_.size() - (is_complete ? 0 : kOverlap);
+  line_.erase(0, dropped);
+  matched_up_to_ -= std::min(matched_up_to_, dropped);
+  is_continued_ = !is_complete;
+  colour_at_ = npos;
+  coloured_starts_.clear();
+}
+
+void EvidenceReader::match_patterns(bool is_complete) {
+  for (regmatch_t match; !patterns_.empty(); patterns_.pop_front()) {
+    const int flags =
+        (is_continued_ || matched_up_to_ > 0 ? REG_NOTBOL : 0) | (is_complete ? 0 : REG_NOTEOL);
+    const char* rest = line_.c_str() + matched_up_to_;
+    if (regexec(patterns_.front().compiled.get(), rest, 1, &match, flags) != 0) return;
+    matched_up_to_ += match.rm_eo;
+  }
+}
+
+}  // namespace hit

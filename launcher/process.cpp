@@ -1,0 +1,194 @@
+#include "process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <system_error>
+
+namespace hit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A process stuck in a GPU driver survives SIGKILL; waiting for it would hang the run.
+constexpr std::chrono::seconds kPatienceAfterKill{10};
+
+int checked(int result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+struct Pipe {
+  int reader, writer;
+  Pipe() {
+    int ends[2];
+    checked(pipe2(ends, O_CLOEXEC), "pipe");
+    reader = ends[0];
+    writer = ends[1];
+  }
+};
+
+// Returns a descriptor that delivers SIGCHLD and every request to stop.
+int watch_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    // Under nohup a hang-up is not a request to stop.
+    const bool was_ignored = std::signal(signal, SIG_DFL) == SIG_IGN;
+    if (signal == SIGHUP && was_ignored) {
+      std::signal(signal, SIG_IGN);
+    } else {
+      sigaddset(&signals, signal);
+    }
+  }
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  return checked(signalfd(-1, &signals, SFD_CLOEXEC), "signalfd");
+}
+
+void unblock_signals() {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+[[noreturn]] void become(const std::vector<std::string>& command, int output, int exec_errors) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  unblock_signals();
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  std::vector<char*> argv(command.size() + 1);
+  std::transform(command.begin(), command.end(), argv.begin(),
+                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  execvp(argv[0], argv.data());
+  const int error = errno;
+  _exit(write(exec_errors, &error, sizeof error) < 0 ? 2 : 1);
+}
+
+void kill_children() {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const pid_t pid = std::atoi(entry.path().filename().c_str());
+    std::string stat;  // "pid (name) state parent ..."
+    if (pid <= 0 || !std::getline(std::ifstream(entry.path() / "stat"), stat, '\0')) continue;
+    if (std::atoi(stat.c_str() + stat.rfind(')') + 4) == getpid()) kill(pid, SIGKILL);
+  }
+}
+
+// A process that left the group becomes our child once its parent is dead, as we are a subreaper.
+void end_descendants(pid_t group) {
+  kill(-group, SIGKILL);
+  const auto deadline = Clock::now() + kPatienceAfterKill;
+  for (pid_t reaped; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0 && Clock::now() < deadline;) {
+    if (reaped == 0) {
+      kill_children();
+      usleep(1000);
+    }
+  }
+}
+
+// Reaps what has ended, and returns the wait status of `child` if it is among them.
+std::optional<int> reap(pid_t child) {
+  int status = 0;
+  for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (reaped == child) return status;
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void die_of(int signal) {
+  unblock_signals();
+  raise(signal);
+  _exit(128 + signal);
+}
+
+}  // namespace
+
+Ending supervise(const std::vector<std::string>& command, double time_limit,
+                 const std::function<void(std::string_view)>& on_output) {
+  const int signals = watch_signals();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+
+  const Pipe output, exec_errors;
+  const auto start = Clock::now();
+  const pid_t child = checked(fork(), "fork");
+  if (child == 0) become(command, output.writer, exec_errors.writer);
+  close(output.writer);
+  close(exec_errors.writer);
+  if (int error = 0; read(exec_errors.reader, &error, sizeof error) > 0) {
+    waitpid(child, nullptr, 0);
+    return {Ending::Kind::not_started, error, seconds_since(start)};
+  }
+
+  fcntl(output.reader, F_SETFL, O_NONBLOCK);
+  const auto forward_output = [&] {
+    char chunk[1 << 16];
+    const ssize_t size = read(output.reader, chunk, sizeof chunk);
+    if (size > 0) on_output({chunk, static_cast<size_t>(size)});
+    return size;
+  };
+
+  std::optional<int> status;
+  pollfd watched[] = {{output.reader, POLLIN, 0}, {signals, POLLIN, 0}};
+  while (!status) {
+    const double left = time_limit == kNoTimeLimit ? 60 : time_limit - seconds_since(start);
+    if (left <= 0) break;
+    if (poll(watched, 2, static_cast<int>(std::min(left, 60.0) * 1000) + 1) <= 0) continue;
+    if (watched[0].revents != 0 && forward_output() == 0) watched[0].fd = -1;
+    signalfd_siginfo signal;
+    if (watched[1].revents == 0 || read(signals, &signal, sizeof signal) <= 0) continue;
+    if (signal.ssi_signo != SIGCHLD) {
+      end_descendants(child);
+      die_of(static_cast<int>(signal.ssi_signo));
+    }
+    status = reap(child);
+  }
+
+  const double seconds = seconds_since(start);
+  end_descendants(child);
+  while (forward_output() > 0) {
+  }
+  if (!status) return {Ending::Kind::timed_out, 0, seconds};
+  if (WIFSIGNALED(*status)) return {Ending::Kind::signalled, WTERMSIG(*status), seconds};
+  return {Ending::Kind::exited, WEXITSTATUS(*status), seconds};
+}
+
+std::string describe(const Ending& ending) {
+  switch (ending.kind) {
+    case Ending::Kind::exited:
+      return "exit status " + std::to_string(ending.code);
+    case Ending::Kind::signalled: {
+      const char* name = sigabbrev_np(ending.code);
+      return "ended by " +
+             (name ? std::string("SIG") + name : "signal " + std::to_string(ending.code)) + " (" +
+             strsignal(ending.code) + ")";
+    }
+    case Ending::Kind::timed_out: {
+      char text[64];
+      std::snprintf(text, sizeof text, "still running after %.1f s", ending.seconds);
+      return text;
+    }
+    case Ending::Kind::not_started:
+      break;
+  }
+  return std::string("could not be started: ") + std::strerror(ending.code);
+}
+
+}  // namespace hit

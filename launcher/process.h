@@ -1,0 +1,28 @@
+// Runs one command so that nothing it starts outlives it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hit {
+
+struct Ending {
+  enum class Kind { exited, signalled, timed_out, not_started };
+  Kind kind;
+  int code;  // The exit status, the signal, or errno.
+  double seconds;
+};
+
+inline constexpr double kNoTimeLimit = 0;
+
+// Passes the command's stdout and stderr to `on_output` as they come. If this process is told to
+// stop, or loses its parent, it ends the command's processes and then dies of that signal.
+Ending supervise(const std::vector<std::string>& command, double time_limit,
+                 const std::function<void(std::string_view)>& on_output);
+
+// "exit status 3", "ended by SIGSEGV (Segmentation fault)", ...
+std::string describe(const Ending& ending);
+
+}  // namespace hit
