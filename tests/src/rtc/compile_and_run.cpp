@@ -8,10 +8,10 @@
 
 #include "suite.h"
 
-#include "offset.h"
 #include "program.h"
 
 constexpr char kSource[] = R"(
+#include "offset.h"
 template <int kSlope>
 __global__ void line(int* values) {
   values[threadIdx.x] = kSlope * values[threadIdx.x] + kOffset + EXTRA;

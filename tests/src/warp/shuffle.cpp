@@ -10,7 +10,7 @@
 
 __global__ void shuffle(int width, int step, int* from, int* up, int* down, int* across) {
   const int me = threadIdx.x;
-  from[me] = __shfl(me, 3 * me + step, width);
+  from[me] = __shfl(me, (3 * me + step) % width, width);  // Only CUDA wraps the lane itself.
   up[me] = __shfl_up(me, step, width);
   down[me] = __shfl_down(me, step, width);
   across[me] = __shfl_xor(me, step, width);
