@@ -12,6 +12,7 @@ set(driver_sources
     precompiled_header.cpp
     system.cpp)
 set(lowering_sources
+    lower/coroutines.cpp
     lower/entries.cpp
     lower/exports.cpp
     lower/ir.cpp

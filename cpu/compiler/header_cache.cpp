@@ -17,7 +17,7 @@
 
 // For each recipe the cache holds:
 //   STEM.hip      the text to precompile
-//   STEM.sources  who has asked for it; also the lock for building it
+//   STEM.requests a byte for each request; also the lock for building it
 //   STEM.inputs   the files that the latest build read
 //   STEM.V.log    what clang printed; V digests the state of those files
 //   STEM.V.pch    the result, unless the headers are unfit
@@ -28,7 +28,6 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 constexpr uint64_t kMaxCacheBytes = uint64_t{2} << 30;
-constexpr size_t kRequestsByOneSource = 3;  // somebody is editing it
 
 Strings read_lines(const std::string& file) {
   Strings lines;
@@ -126,12 +125,15 @@ std::string CachedHeader::current_version() const {
   return fs::exists(version + ".log") ? version : "";
 }
 
-// Precompiling costs more than one plain compilation does, so it waits for a second source.
-bool CachedHeader::is_in_demand(const std::string& source) const {
-  const Strings earlier = read_lines(stem_ + ".sources");
-  if (earlier.size() + 1 >= kRequestsByOneSource) return true;
-  append_to_file(stem_ + ".sources", source + "\n");
-  return !earlier.empty() && earlier.front() != source;
+// Precompiling costs more than a plain compilation, so it waits until the text has recurred. It
+// waits longer for several lines, which fewer sources share and which add less to a shorter text.
+bool CachedHeader::is_in_demand() const {
+  const uint64_t requests_needed = llvm::count(recipe_.text, '\n') <= 1 ? 2 : 6;
+  const std::string tally = stem_ + ".requests";
+  append_to_file(tally, "+");
+  uint64_t requests = 0;
+  fs::file_size(tally, requests);
+  return requests >= requests_needed;
 }
 
 void CachedHeader::build(Scratch& scratch) const {
@@ -165,12 +167,12 @@ void CachedHeader::build(Scratch& scratch) const {
   write_file(stem_ + ".inputs", llvm::join(inputs, "\n"));
 }
 
-std::string CachedHeader::find_or_build(const std::string& source, Scratch& scratch) {
+std::string CachedHeader::find_or_build(Scratch& scratch) {
   std::string version = current_version();
-  if (version.empty() && is_in_demand(source)) {
+  if (version.empty() && is_in_demand()) {
     // A second compiler waits for the first one's result. The lock ends with its holder.
     int lock = -1;
-    if (fs::openFileForRead(stem_ + ".sources", lock)) return "";
+    if (fs::openFileForRead(stem_ + ".requests", lock)) return "";
     const auto unlock = llvm::make_scope_exit([&] { close(lock); });
     flock(lock, LOCK_EX);
     if (current_version().empty()) build(scratch);

@@ -18,14 +18,14 @@ class CachedHeader {
   explicit CachedHeader(const HeaderRecipe& recipe);
 
   // The path of the precompiled header. Empty if it can't be made, or isn't yet worth making.
-  std::string find_or_build(const std::string& source, Scratch& scratch);
+  std::string find_or_build(Scratch& scratch);
 
   std::string origin() const { return stem_ + ".hip"; }
 
  private:
   std::string version_stem(const Strings& inputs) const;
   std::string current_version() const;
-  bool is_in_demand(const std::string& source) const;
+  bool is_in_demand() const;
   void build(Scratch& scratch) const;
 
   const HeaderRecipe& recipe_;

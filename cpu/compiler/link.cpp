@@ -125,7 +125,7 @@ void link_program(const Command& command, const Strings& objects, const std::str
   if (!names_linker) clang.push_back("--ld-path=" + llvm_tool("ld.lld"));
   if (command.sanitizer == Sanitizer::kMemory) {
     const std::string symbol = abi::kChecksMemorySymbol;
-    clang.push_back("-Wl,--defsym=" + symbol + "=__ehdr_start,--export-dynamic-symbol=" + symbol);
+    clang.push_back("-Wl,--defsym=" + symbol + "=_DYNAMIC,--export-dynamic-symbol=" + symbol);
   }
   append(clang, link_device_code(command, objects, scratch));
   append(clang, arguments);

@@ -84,7 +84,7 @@ PrecompiledHeader find_precompiled_header(const Strings& clang, const Command& c
     for (const Opening& opening : llvm::reverse(openings)) {
       recipe.text = opening.text;
       CachedHeader header(recipe);
-      const std::string file = header.find_or_build(source.path, scratch);
+      const std::string file = header.find_or_build(scratch);
       if (file.empty()) continue;
       return {{"-Xclang", "-include-pch", "-Xclang", file, "-Xclang",
                "-preamble-bytes=" + std::to_string(opening.source_bytes) + ",1"},

@@ -50,7 +50,11 @@ uint64_t __ockl_dm_alloc(uint64_t size) {
   return reinterpret_cast<uint64_t>(__hit_host.allocate(size));
 }
 
-void __ockl_dm_dealloc(uint64_t address) { __hit_host.release(reinterpret_cast<void*>(address)); }
+// On a GPU, the rest of the wave has finished with the memory by the time one lane frees it.
+void __ockl_dm_dealloc(uint64_t address) {
+  __hit_wait(hit::abi::Wait::kLockStep, 0);
+  __hit_host.release(reinterpret_cast<void*>(address));
+}
 
 void __hit_trap() { __hit_host.trap(); }
 

@@ -8,7 +8,7 @@
 namespace hit::abi {
 
 // Raise it with any change to this file or to texture.h.
-inline constexpr uint64_t kVersion = 1;
+inline constexpr uint64_t kVersion = 2;
 
 // The one symbol that a code object exports: its Contents.
 inline constexpr char kContentsSymbol[] = "__hit_code_object";
@@ -42,11 +42,6 @@ struct Place {
   uint32_t rank;  // within the block
 };
 
-struct Thread {
-  Place place;
-  const Block* block;
-};
-
 // Why a thread lets others run.
 enum class Wait : uint32_t {
   kCrossLane,  // a vote or a shuffle, or the head of a loop that holds one
@@ -74,6 +69,25 @@ struct Exchange {
   uint64_t operands[kWaveSize];
 };
 
+// How LLVM starts the state of a coroutine.
+struct Frame {
+  void (*resume)(Frame*);
+};
+
+struct Thread {
+  Place place;
+  const Block* block;
+  const Exchange* exchange;  // its wave's
+  // A thread fills in these two, and then suspends.
+  const Site* site;
+  uint64_t operand;
+  uint32_t polls;
+  Frame* frame;  // if it is a coroutine
+};
+
+// Most loops that poll end by themselves, so a thread gives way only now and then.
+inline constexpr uint32_t kPollsPerSwitch = 16;
+
 // A memory access in a kernel that was compiled with a sanitizer.
 struct Access {
   enum Flag : uint32_t { kWrite = 1, kSynchronizing = 2 /* atomic or volatile */ };
@@ -84,7 +98,8 @@ struct Access {
 // The executor's services. The loader fills in each code object's copy.
 struct Host {
   Thread* (*current_thread)();
-  const Exchange* (*wait)(Thread*, const Site*, uint64_t operand);
+  void (*suspend)(Thread*);
+  Frame* (*allocate_frame)(Thread*, uint64_t size, uint64_t alignment);
   void (*trap)();
   uint64_t (*clock)();
   uint32_t (*compute_unit)();
@@ -102,10 +117,11 @@ struct Host {
 
 struct KernelRecord {
   enum Flag : uint64_t {
-    kWaits = 1,        // each thread needs a fiber of its own
+    kWaits = 1,        // its threads suspend
     kTracksPlace = 2,  // Thread::place follows the loop over a row, which isn't vectorised
     kEmpty = 4,        // has no effect
     kChecksRaces = 8,
+    kCoroutine = 16,  // they suspend by returning, and so need no fibers of their own
   };
   const char* name;
   // Runs `count` threads along x, starting with the given one.

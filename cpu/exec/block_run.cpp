@@ -9,8 +9,6 @@ namespace {
 
 using abi::Wait;
 
-// Most loops that poll end by themselves, so a thread gives way only now and then.
-constexpr uint32_t kPollsPerSwitch = 16;
 // After this many turns at a poll, the wave's other lanes run too: they may hold the lock.
 constexpr uint32_t kPollsBeforeOthersRun = 256;
 constexpr uint32_t kPollsPerStall = 4 * kPollsBeforeOthersRun;  // for each wave
@@ -40,6 +38,7 @@ BlockRun::BlockRun(FiberPool& fibers) : fibers_(fibers) {
 void BlockRun::join(GridState& grid) {
   grid_ = &grid;
   const Launch& launch = grid.launch;
+  kernel_ = launch.kernel->record;
   const MultiGrid* grids = launch.multi_grid;
   const Dim3& last = launch.last_block;
   block_ = {{},
@@ -49,7 +48,7 @@ void BlockRun::join(GridState& grid) {
              last.z != 0 ? last.z : launch.block.z},
             {launch.grid.x, launch.grid.y, launch.grid.z},
             block_.shared,
-            block_.shared + launch.kernel->record->dynamic_shared_offset,
+            block_.shared + kernel_->dynamic_shared_offset,
             grid.arguments,
             static_cast<uint32_t>(launch.kernel->static_shared_bytes),
             launch.cooperative,
@@ -69,89 +68,135 @@ BlockRun::Status BlockRun::start(uint64_t block_number) {
     block_.size[axis] = is_last ? block_.last_size[axis] : block_.full_size[axis];
   }
 
-  const uint64_t flags = launch().kernel->record->flags;
-  if (flags & abi::KernelRecord::kChecksRaces) races_.forget();
-  if (flags & abi::KernelRecord::kWaits) {
-    start_threads();
-    return proceed();
-  }
-  Lane lane{{{}, &block_}, this, nullptr, nullptr, 0, 0};
-  begin(lane, run_all_threads);
-  return Status::kFinished;
+  if (kernel_->flags & abi::KernelRecord::kChecksRaces) races_.forget();
+  if (kernel_->flags & abi::KernelRecord::kWaits) return on_own_fiber<&BlockRun::start_threads>();
+  return on_own_fiber<&BlockRun::run_rows>();
 }
 
-void BlockRun::run_all_threads(void* argument) {
-  Lane& lane = *static_cast<Lane*>(argument);
-  const auto run = lane.run->launch().kernel->record->run;
-  const auto [width, height, depth] = lane.block->size;
+BlockRun::Status BlockRun::proceed() { return on_own_fiber<&BlockRun::schedule>(); }
+
+// Device code always runs on a fiber, which bounds its stack and lets a trap leave it.
+template <BlockRun::Status (BlockRun::*kWork)()>
+BlockRun::Status BlockRun::on_own_fiber() {
+  status_ = Status::kFinished;
+  fiber_ = fibers_.take();
+  fiber_->assign(
+      [](void* self) {
+        static_cast<BlockRun*>(self)->status_ = (static_cast<BlockRun*>(self)->*kWork)();
+      },
+      this);
+  fiber_->resume();
+  running_lane = nullptr;
+  if (fiber_->finished()) fibers_.give_back(fiber_);
+  return status_;
+}
+
+BlockRun::Status BlockRun::run_rows() {
+  lanes_.resize(1);
+  Lane& lane = lanes_[0] = {{{}, &block_, nullptr, nullptr, 0, 0, nullptr}, this, fiber_};
+  running_lane = &lane;
+  const auto [width, height, depth] = block_.size;
   for (uint32_t z = 0; z < depth; ++z) {
     for (uint32_t y = 0; y < height; ++y) {
       lane.place = {{0, y, z}, (z * height + y) * width};
-      run(&lane, width);
+      kernel_->run(&lane, width);
     }
   }
+  return Status::kFinished;
 }
 
-void BlockRun::run_one_thread(void* argument) {
-  Lane& lane = *static_cast<Lane*>(argument);
-  lane.run->launch().kernel->record->run(&lane, 1);
-}
-
-void BlockRun::start_threads() {
+BlockRun::Status BlockRun::start_threads() {
   const auto [width, height, depth] = block_.size;
-  const uint32_t count = width * height * depth;
-  lanes_.resize(count);
-  waves_.resize((count + kWarpSize - 1) / kWarpSize);
-  for (Wave& wave : waves_) wave.waiting = wave.at_barrier = wave.polls_ahead = 0;
-  live_threads_ = 0;
+  live_threads_ = width * height * depth;
+  lanes_.resize(live_threads_);
+  waves_.resize((live_threads_ + kWarpSize - 1) / kWarpSize);
+  for (Wave& wave : waves_) wave.reset();
   grid_ticket_.reset();
 
   uint32_t rank = 0;
   for (uint32_t z = 0; z < depth; ++z) {
     for (uint32_t y = 0; y < height; ++y) {
       for (uint32_t x = 0; x < width && !faulted(); ++x, ++rank) {
-        lanes_[rank] = {{{{x, y, z}, rank}, &block_}, this, nullptr, nullptr, 0, 0};
-        begin(lanes_[rank], run_one_thread);
+        Wave& wave = waves_[rank / kWarpSize];
+        Lane& lane = lanes_[rank] = {
+            {{{x, y, z}, rank}, &block_, &wave.exchange, nullptr, 0, 0, nullptr}, this, fiber_};
+        start_thread(lane);
+        note_pause(wave, lane, nullptr);
       }
     }
   }
+  return schedule();
 }
 
-void BlockRun::begin(Lane& lane, Fiber::Task task) {
-  ++live_threads_;
-  lane.fiber = fibers_.take();
-  lane.fiber->assign(task, &lane);
-  resume(lane);
-}
-
-void BlockRun::resume(Lane& lane) {
+void BlockRun::start_thread(Lane& lane) {
   running_lane = &lane;
+  if (kernel_->flags & abi::KernelRecord::kCoroutine) return kernel_->run(&lane, 1);
+  lane.fiber = fibers_.take();
+  lane.fiber->assign(
+      [](void* self) { static_cast<Lane*>(self)->run->kernel_->run(static_cast<Lane*>(self), 1); },
+      &lane);
+  resume_fiber(lane);
+}
+
+void BlockRun::resume_fiber(Lane& lane) {
   lane.fiber->resume();
-  running_lane = nullptr;
-  if (lane.fiber->finished()) {
-    fibers_.give_back(lane.fiber);
+  if (lane.fiber->finished()) fibers_.give_back(lane.fiber);
+}
+
+void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
+  const bool is_coroutine = kernel_->flags & abi::KernelRecord::kCoroutine;
+  for_each_lane(group, [&](uint32_t i) {
+    Lane& lane = *(running_lane = &lanes[i]);
+    const abi::Site* before = std::exchange(lane.site, nullptr);
+    if (is_coroutine) {
+      lane.fiber = fiber_;
+      lane.frame->resume(lane.frame);
+    } else {
+      resume_fiber(lane);
+    }
+    note_pause(wave, lane, before);
+  });
+}
+
+inline void BlockRun::note_pause(Wave& wave, const Lane& lane, const abi::Site* before) {
+  const abi::Site* site = lane.site;
+  const uint64_t own_bit = bit(lane.place.rank % kWarpSize);
+  if (site == nullptr) {
     --live_threads_;
     worked_ = true;
+  } else if (is_barrier(site->wait)) {
+    if (wave.at_barrier == 0) wave.barrier = site;
+    if (wave.barrier != site) wave.barrier = nullptr;
+    wave.at_barrier |= own_bit;
+    wave.barrier_sum += lane.operand;
+    worked_ = true;
+  } else {
+    wave.waiting |= own_bit;
+    worked_ |= site->wait != Wait::kIdle || site != before;
   }
 }
 
-const abi::Exchange* BlockRun::wait(Lane& lane, const abi::Site* site, uint64_t operand) {
-  worked_ |= site->wait != Wait::kIdle || site != lane.site;
-  if (site->wait == Wait::kPoll && ++lane.polls % kPollsPerSwitch != 0) return nullptr;
-  Wave& wave = waves_[lane.place.rank / kWarpSize];
-  (is_barrier(site->wait) ? wave.at_barrier : wave.waiting) |= bit(lane.place.rank % kWarpSize);
-  lane.site = site;
-  lane.operand = operand;
-  lane.fiber->suspend();
-  return &wave.exchange;
+// All the threads of a kernel ask for the same size, and the first thread asks first.
+abi::Frame* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
+  size = (size + alignment - 1) & -alignment;
+  if (const size_t needed = size * lanes_.size() + alignment; frame_bytes_ < needed) {
+    frames_.reset(new char[frame_bytes_ = needed]);
+  }
+  const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) + alignment - 1) & -alignment;
+  return reinterpret_cast<abi::Frame*>(first + rank * size);
+}
+
+bool BlockRun::frames_hold(const void* address) const {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(frames_.get()) <
+         frame_bytes_;
 }
 
 void BlockRun::trap(Lane& lane) {
   if (grid_->fail(Fault::kTrap)) report("abort in " + describe_thread(lane));
-  lane.fiber->suspend();  // for good: no wave lists the lane as waiting
+  lane.fiber->suspend();  // for good
 }
 
-BlockRun::Status BlockRun::proceed() {
+BlockRun::Status BlockRun::schedule() {
   polls_ = 0;
   while (live_threads_ != 0 && !faulted()) {
     bool stepped = false;
@@ -203,7 +248,7 @@ void BlockRun::release(Wave& wave, Lane* lanes, uint64_t group) {
     exchange.nonzero |= uint64_t{lanes[i].operand != 0} << i;
   });
   wave.waiting &= ~group;
-  for_each_lane(group, [&](uint32_t i) { resume(lanes[i]); });
+  resume(wave, lanes, group);
 }
 
 // Every live thread is at a barrier. As on a GPU, threads that have returned aren't waited for,
@@ -213,19 +258,22 @@ bool BlockRun::pass_barrier() {
   const Lane* leader = nullptr;
   uint64_t sum = 0;
   for (size_t w = 0; w < waves_.size(); ++w) {
-    if (waves_[w].at_barrier == 0) continue;
+    const Wave& wave = waves_[w];
+    if (wave.at_barrier == 0) continue;
     const Lane* lanes = &lanes_[w * kWarpSize];
-    const Lane& first = lanes[first_lane(waves_[w].at_barrier)];
+    const Lane& first = lanes[first_lane(wave.at_barrier)];
     if (leader == nullptr) leader = &first;
     const Lane* stray = first.site->wait == leader->site->wait ? nullptr : leader;
-    for_each_lane(waves_[w].at_barrier, [&](uint32_t i) {
-      sum += lanes[i].operand;
-      if (lanes[i].site != first.site) stray = &lanes[i];
-    });
+    if (wave.barrier == nullptr) {
+      for_each_lane(wave.at_barrier, [&](uint32_t i) {
+        if (stray == nullptr && lanes[i].site != first.site) stray = &lanes[i];
+      });
+    }
     if (stray != nullptr) {
       report_deadlock(describe_wait(first) + ", but " + describe_wait(*stray));
       return true;
     }
+    sum += wave.barrier_sum;
   }
   if (leader->site->wait != Wait::kBlock && !pass_grid_barrier(*leader)) return faulted();
 
@@ -233,8 +281,8 @@ bool BlockRun::pass_barrier() {
   for (size_t w = 0; w < waves_.size(); ++w) {
     Wave& wave = waves_[w];
     wave.exchange.sum = sum;
-    Lane* lanes = &lanes_[w * kWarpSize];
-    for_each_lane(std::exchange(wave.at_barrier, 0), [&](uint32_t i) { resume(lanes[i]); });
+    wave.barrier_sum = 0;
+    resume(wave, &lanes_[w * kWarpSize], std::exchange(wave.at_barrier, 0));
   }
   return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -18,9 +19,6 @@ class BlockRun;
 struct Lane : abi::Thread {
   BlockRun* run;
   Fiber* fiber;
-  const abi::Site* site;  // where it waits
-  uint64_t operand;
-  uint32_t polls;
 };
 
 // The lane that the calling thread is running, or null outside kernels.
@@ -42,8 +40,9 @@ class BlockRun {
   Status start(uint64_t block_number);
   Status proceed();
 
-  // These two are called on the lane's fiber.
-  const abi::Exchange* wait(Lane& lane, const abi::Site* site, uint64_t operand);
+  // Device code calls these.
+  bool frames_hold(const void* address) const;
+  abi::Frame* allocate_frame(uint32_t rank, size_t size, size_t alignment);
   void trap(Lane& lane);
 
   const Launch& launch() const { return grid_->launch; }
@@ -54,16 +53,24 @@ class BlockRun {
   struct Wave {
     uint64_t waiting = 0;  // for other lanes
     uint64_t at_barrier = 0;
-    uint32_t polls_ahead = 0;  // while other lanes have been kept waiting
+    uint32_t polls_ahead = 0;            // while other lanes have been kept waiting
+    const abi::Site* barrier = nullptr;  // null if the lanes are at different ones
+    uint64_t barrier_sum = 0;
     abi::Exchange exchange;
+
+    void reset() { waiting = at_barrier = barrier_sum = polls_ahead = 0; }
   };
 
-  static void run_one_thread(void* lane);
-  static void run_all_threads(void* lane);
+  template <Status (BlockRun::*kWork)()>
+  Status on_own_fiber();
+  Status run_rows();
+  Status start_threads();
+  Status schedule();
 
-  void start_threads();
-  void begin(Lane& lane, Fiber::Task task);
-  void resume(Lane& lane);
+  void start_thread(Lane& lane);
+  void resume_fiber(Lane& lane);
+  void resume(Wave& wave, Lane* lanes, uint64_t group);
+  void note_pause(Wave& wave, const Lane& lane, const abi::Site* before);
   void step(Wave& wave, Lane* lanes);
   void release(Wave& wave, Lane* lanes, uint64_t group);
   bool pass_barrier();
@@ -73,10 +80,15 @@ class BlockRun {
   bool faulted() const { return grid_->fault.load(std::memory_order_relaxed) != Fault::kNone; }
 
   FiberPool& fibers_;
+  Fiber* fiber_ = nullptr;
+  Status status_ = Status::kFinished;
   GridState* grid_ = nullptr;
+  const abi::KernelRecord* kernel_ = nullptr;
   abi::Block block_{};
   std::vector<Lane> lanes_;
   std::vector<Wave> waves_;
+  std::unique_ptr<char[]> frames_;
+  size_t frame_bytes_ = 0;
   uint32_t live_threads_ = 0;
   uint32_t polls_ = 0;   // since the last stall
   bool worked_ = false;  // a thread has done more than idle since the last stall

@@ -14,9 +14,11 @@ namespace {
 
 abi::Thread* current_thread() { return current_lane(); }
 
-const abi::Exchange* wait(abi::Thread* thread, const abi::Site* site, uint64_t operand) {
+void suspend(abi::Thread* thread) { static_cast<Lane*>(thread)->fiber->suspend(); }
+
+abi::Frame* allocate_frame(abi::Thread* thread, uint64_t size, uint64_t alignment) {
   Lane& lane = *static_cast<Lane*>(thread);
-  return lane.run->wait(lane, site, operand);
+  return lane.run->allocate_frame(lane.place.rank, size, alignment);
 }
 
 void trap() { current_lane()->run->trap(*current_lane()); }
@@ -27,7 +29,10 @@ uint64_t nanoseconds() {
 
 uint32_t compute_unit() { return static_cast<uint32_t>(sched_getcpu()) % worker_count(); }
 
-uint32_t is_private(const void* address) { return current_lane()->fiber->holds(address); }
+uint32_t is_private(const void* address) {
+  const Lane& lane = *current_lane();
+  return lane.fiber->holds(address) || lane.run->frames_hold(address);
+}
 
 void check_race(const abi::Access* access, const char* address, uint64_t size) {
   const Lane& lane = *current_lane();
@@ -40,9 +45,9 @@ void note_fence() { current_lane()->run->races().note_fence(*current_lane()); }
 
 const abi::Host& host_services() {
   static constexpr abi::Host kServices = {
-      current_thread,    wait,          trap,         nanoseconds, compute_unit, begin_message,
-      append_to_message, heap_allocate, heap_release, is_private,  check_bounds, check_race,
-      note_fence};
+      current_thread, suspend,       allocate_frame,    trap,          nanoseconds,
+      compute_unit,   begin_message, append_to_message, heap_allocate, heap_release,
+      is_private,     check_bounds,  check_race,        note_fence};
   return kServices;
 }
 

@@ -72,6 +72,17 @@ CallInst* call_host(IRBuilderBase& builder, size_t offset, Type* result,
   return call;
 }
 
+std::optional<size_t> host_service(const Value& value) {
+  const auto* call = dyn_cast<CallBase>(&value);
+  const auto* target = call != nullptr ? dyn_cast<LoadInst>(call->getCalledOperand()) : nullptr;
+  if (target == nullptr) return std::nullopt;
+  APInt offset(64, 0);
+  const Value* table = target->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(
+      call->getModule()->getDataLayout(), offset);
+  if (table->getName() != kHostVariable) return std::nullopt;
+  return offset.getZExtValue();
+}
+
 Value* field_address(IRBuilderBase& builder, Value* base, size_t offset) {
   return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset);
 }

@@ -42,6 +42,8 @@ llvm::Value* call_marker(llvm::IRBuilderBase& builder, llvm::StringRef name);
 // `offset` is that of a member of abi::Host.
 llvm::CallInst* call_host(llvm::IRBuilderBase& builder, size_t offset, llvm::Type* result,
                           llvm::ArrayRef<llvm::Value*> arguments);
+// That offset, if the value is such a call.
+std::optional<size_t> host_service(const llvm::Value& value);
 llvm::GlobalVariable* host_variable(llvm::Module& module);
 
 llvm::Value* field_address(llvm::IRBuilderBase& builder, llvm::Value* base, size_t offset);

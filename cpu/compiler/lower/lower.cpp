@@ -132,6 +132,8 @@ std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions
   }
   allocate_shared_memory(module, kernels);
   make_entries(module, kernels, device_layout);
+  // On a fiber, a thread's variables are where a debugger and the sanitizers expect them.
+  if (options.optimize && options.sanitizer == Sanitizer::kNone) make_coroutines(module, kernels);
   verify(module);
 
   run_passes(module, *target, options.optimize ? "default<O2>" : "function(sroa,simplifycfg)");

@@ -131,6 +131,14 @@ void rescope(Instruction& instruction, ArrayRef<StringRef> scope_names) {
   }
 }
 
+// A GPU takes a shift's count modulo the width. So does x86, but not in vectorised code.
+void wrap_shift_count(Instruction& instruction) {
+  const unsigned width = instruction.getType()->getScalarSizeInBits();
+  if (!instruction.isShift() || (width != 32 && width != 64)) return;
+  instruction.setOperand(1,
+                         IRBuilder<>(&instruction).CreateAnd(instruction.getOperand(1), width - 1));
+}
+
 // On a GPU, a number too large for an int converts to the largest int, and NaN to 0.
 void saturate_conversion(Instruction& instruction) {
   if (!isa<FPToSIInst, FPToUIInst>(instruction)) return;
@@ -163,6 +171,7 @@ void retarget(Module& module, const TargetMachine& target) {
     function.setUWTableKind(UWTableKind::Default);
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       rescope(instruction, scope_names);
+      wrap_shift_count(instruction);
       saturate_conversion(instruction);
     }
   }

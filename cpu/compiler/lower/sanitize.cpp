@@ -14,13 +14,11 @@ namespace {
 
 // The executor's own data, which the inlined device library reads.
 bool belongs_to_executor(const Value& object) {
-  if (object.getName() == kHostVariable || is_call_to(object, kBlockMarker) ||
-      is_call_to(object, kPlaceMarker)) {
-    return true;
+  if (const auto* load = dyn_cast<LoadInst>(&object)) {
+    return is_call_to(*getUnderlyingObject(load->getPointerOperand()), kThreadMarker);
   }
-  const auto* call = dyn_cast<CallInst>(&object);
-  return call != nullptr && !call->arg_empty() &&
-         is_call_to(*call->getArgOperand(0), kThreadMarker);
+  return object.getName() == kHostVariable || is_call_to(object, kThreadMarker) ||
+         is_call_to(object, kBlockMarker) || is_call_to(object, kPlaceMarker);
 }
 
 bool is_executor_data(const Value* address) {

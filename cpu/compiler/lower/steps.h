@@ -15,7 +15,8 @@ struct Kernel {
   llvm::Function* function;
   std::string name;
   uint64_t max_threads_per_block;
-  uint64_t flags = 0;  // of abi::KernelRecord
+  uint64_t flags = 0;           // of abi::KernelRecord
+  bool waits_in_calls = false;  // in functions that weren't inlined
   uint64_t static_shared_bytes = 0;
   uint64_t dynamic_shared_offset = 0;
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
@@ -42,7 +43,7 @@ std::vector<Kernel> find_kernels(llvm::Module& module);
 // wait_placement.cpp: adds the waits that lock-step code and spin loops need.
 void place_waits(llvm::Function& function);
 
-// wait_order.cpp: makes lanes meet again after branches, and has each wait call the executor.
+// wait_order.cpp: makes lanes meet again after branches, and has each wait suspend the thread.
 void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // sanitize.cpp: has the executor check each memory access.
@@ -54,6 +55,9 @@ void allocate_shared_memory(llvm::Module& module, std::vector<Kernel>& kernels);
 // entries.cpp: makes each kernel a function that the executor can call.
 void make_entries(llvm::Module& module, std::vector<Kernel>& kernels,
                   const llvm::DataLayout& device_layout);
+
+// coroutines.cpp: lets kernels that wait do without fibers, where they can.
+void make_coroutines(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // exports.cpp: adds the abi::Contents.
 void add_contents(llvm::Module& module, const std::vector<Kernel>& kernels);

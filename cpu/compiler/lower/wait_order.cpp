@@ -4,6 +4,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
@@ -37,11 +38,7 @@ class WaitingFunctions {
     const auto* call = dyn_cast<CallBase>(&instruction);
     if (call == nullptr || call->isInlineAsm()) return false;
     if (const Function* callee = call->getCalledFunction()) return contains(*callee);
-    const auto* target = dyn_cast<LoadInst>(call->getCalledOperand());
-    const bool calls_host =
-        target != nullptr &&
-        target->getPointerOperand()->stripInBoundsOffsets()->getName() == kHostVariable;
-    return through_pointers_ && !calls_host;
+    return through_pointers_ && !host_service(*call);
   }
 
  private:
@@ -115,16 +112,31 @@ void bracket_calls(Function& function, const WaitingFunctions& waiting) {
   }
 }
 
-void call_executor(CallInst& wait, uint32_t order) {
+void suspend_at(CallInst& wait, uint32_t order) {
   Module& module = *wait.getModule();
   IRBuilder<> builder(&wait);
+  Value* thread = call_marker(builder, kThreadMarker);
+  const auto field = [&](size_t offset) { return field_address(builder, thread, offset); };
+  if (wait_kind(wait) == Wait::kPoll) {
+    Value* counter = field(offsetof(abi::Thread, polls));
+    Value* polls =
+        builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), counter), builder.getInt32(1));
+    builder.CreateStore(polls, counter);
+    Value* is_due =
+        builder.CreateIsNull(builder.CreateURem(polls, builder.getInt32(abi::kPollsPerSwitch)));
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_due, &wait, false));
+  }
   Constant* site = add_constant(
       module,
       ConstantStruct::getAnon({cast<Constant>(wait.getArgOperand(0)), builder.getInt32(order),
                                add_string(module, source_location(wait))}));
-  wait.replaceAllUsesWith(
-      call_host(builder, offsetof(abi::Host, wait), builder.getPtrTy(),
-                {call_marker(builder, kThreadMarker), site, wait.getArgOperand(1)}));
+  builder.CreateStore(site, field(offsetof(abi::Thread, site)));
+  builder.CreateStore(wait.getArgOperand(1), field(offsetof(abi::Thread, operand)));
+  call_host(builder, offsetof(abi::Host, suspend), builder.getVoidTy(), {thread});
+  if (!wait.use_empty()) {
+    wait.replaceAllUsesWith(
+        builder.CreateLoad(builder.getPtrTy(), field(offsetof(abi::Thread, exchange))));
+  }
   wait.eraseFromParent();
 }
 
@@ -134,6 +146,9 @@ void order_waits(Module& module, std::vector<Kernel>& kernels) {
   const WaitingFunctions waiting(module);
   for (Kernel& kernel : kernels) {
     if (waiting.contains(*kernel.function)) kernel.flags |= abi::KernelRecord::kWaits;
+    kernel.waits_in_calls = any_of(instructions(*kernel.function), [&](const Instruction& i) {
+      return waiting.is_waiting_call(i);
+    });
   }
   std::vector<CallInst*> waits;
   for (const bool kernels_turn : {false, true}) {
@@ -143,7 +158,7 @@ void order_waits(Module& module, std::vector<Kernel>& kernels) {
       WaitSorter(function, waits).add_region(nullptr);
     }
   }
-  for (size_t order = 0; order < waits.size(); ++order) call_executor(*waits[order], order);
+  for (size_t order = 0; order < waits.size(); ++order) suspend_at(*waits[order], order);
 }
 
 }  // namespace hit::compiler

@@ -1,0 +1,104 @@
+#include "cases.h"
+
+// Each wave waits for the one after it, which is the opposite of the order they start in.
+__global__ void relayBetweenWaves(int* data) {
+  __shared__ int turn;
+  const int wave = threadIdx.x / warpSize;
+  if (threadIdx.x == 0) turn = 3;
+  __syncthreads();
+  if (threadIdx.x % warpSize != 0) return;
+  for (int round = 0; round < 2000; ++round) {
+    while (atomicAdd(&turn, 0) != wave) {
+    }
+    data[wave] += 1;
+    atomicExch(&turn, (wave + 3) % 4);
+  }
+}
+
+__global__ void relayBetweenBlocks(volatile int* data) {
+  if (blockIdx.x + 1 < gridDim.x) {
+    while (data[blockIdx.x + 1] == 0) {
+    }
+  }
+  data[blockIdx.x] = data[blockIdx.x + 1] + 1;
+}
+
+__global__ void lockWithinWave(int* data) {
+  while (atomicCAS(&data[1], 0, 1) != 0) {
+  }
+  __threadfence();
+  data[0] += 1;
+  __threadfence();
+  atomicExch(&data[1], 0);
+}
+
+__global__ void reduceInLockStep(int* data) {
+  __shared__ int sums[64];
+  volatile int* s = sums;
+  const int t = threadIdx.x;
+  s[t] = t;
+  for (int step = 32; step > 0; step /= 2) {
+    if (t < 32) s[t] += s[t + step];
+  }
+  data[t] = s[0];
+}
+
+__global__ void rotateInLockStep(int* data) {
+  extern __shared__ int ring[];
+  const int t = threadIdx.x;
+  ring[t] = t;
+  for (int i = 0; i < 5; ++i) ring[t] = ring[(t + 1) % 64];
+  data[t] = ring[t];
+}
+
+// The first vote of each trip must wait for the lanes that took the branch in the trip before.
+__global__ void voteInLoop(int* data) {
+  for (int trip = 0; trip < 4 + data[1023]; ++trip) {
+    data[threadIdx.x] += __popcll(__ballot(1));
+    if (threadIdx.x % 4 == trip) data[threadIdx.x] += 1000 * __popcll(__ballot(1));
+  }
+}
+
+__global__ void voteAfterUnevenLoop(int* data) {
+  for (int trip = 0; trip < threadIdx.x % 4; ++trip) data[threadIdx.x] += __popcll(__ballot(1));
+  data[threadIdx.x] += 1000 * __popcll(__ballot(1));
+}
+
+__device__ int sumByRecursion(int count) {
+  __shared__ int sums[128];
+  if (count == 128) sums[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  if (count == 1) return sums[0];
+  if (threadIdx.x < count / 2) sums[threadIdx.x] += sums[threadIdx.x + count / 2];
+  return sumByRecursion(count / 2) + __shfl_xor(static_cast<int>(threadIdx.x), 1);
+}
+
+__global__ void barrierInRecursion(int* data) { data[threadIdx.x] = sumByRecursion(blockDim.x); }
+
+__global__ void returnEarly(int* data) {
+  if (threadIdx.x >= 70) return;
+  data[threadIdx.x] = __syncthreads_count(1);
+}
+
+// Lane l sends l, and sees what each of gfx906's permutations brings to it.
+__global__ void permute(int* data) {
+  const int lane = threadIdx.x;
+  const unsigned got[] = {__hip_ds_permute((lane + 3) * 4, lane), __hip_ds_swizzle(lane, 0x041f),
+                     unsigned(__hip_move_dpp(lane, 0x111, 0xf, 0xf, true)),
+                     unsigned(__builtin_amdgcn_readfirstlane(lane + 7))};
+  for (int i = 0; i < 4; ++i) data[i * 64 + lane] = got[i];
+}
+
+int main(int argc, char** argv) {
+  return runCase(argc, argv,
+                 {{"waves", [](int* d) { relayBetweenWaves<<<1, 256>>>(d); }},
+                  {"blocks", [](int* d) { relayBetweenBlocks<<<40, 1>>>(d); }},
+                  {"lock", [](int* d) { lockWithinWave<<<2, 70>>>(d); }},
+                  {"volatile", [](int* d) { reduceInLockStep<<<1, 64>>>(d); }},
+                  {"rotate", [](int* d) { rotateInLockStep<<<1, 64, 64 * sizeof(int)>>>(d); }},
+                  {"vote-in-loop", [](int* d) { voteInLoop<<<1, 64>>>(d); }},
+                  {"vote-after-loop", [](int* d) { voteAfterUnevenLoop<<<1, 64>>>(d); }},
+                  {"recursion", [](int* d) { barrierInRecursion<<<1, 128>>>(d); }},
+                  {"early-return", [](int* d) { returnEarly<<<1, 256>>>(d); }},
+                  {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
+}
