@@ -7,9 +7,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra)
 
-add_library(supervision STATIC process.cpp step.cpp transcript.cpp)
+add_library(supervision STATIC evidence.cpp process.cpp step.cpp transcript.cpp)
 
-add_executable(hit-launch launch_main.cpp device_mask.cpp evidence.cpp readiness.cpp verdict.cpp)
+add_executable(hit-launch launch_main.cpp device_mask.cpp readiness.cpp verdict.cpp)
 add_executable(hit-step step_main.cpp dependencies.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)

@@ -117,12 +117,12 @@ Outcome run_test(const Options& options) {
 }
 
 Outcome run_if_built(const Options& options) {
-  if (options.foregone) return {*options.foregone, ""};
   for (const std::string& step : options.needs) {
     if (const auto problem = find_build_problem(step, options.built_at)) {
       return {{Status::build_failed, problem->reason}, problem->log};
     }
   }
+  if (options.foregone) return {*options.foregone, ""};
   if (!options.program.empty() && !std::filesystem::exists(options.program)) {
     return {{Status::build_failed, "its build did not make " + options.program}, ""};
   }

@@ -5,7 +5,6 @@
 #include <set>
 #include <vector>
 
-#include "evidence.h"
 #include "step.h"
 
 namespace hit {
@@ -19,12 +18,8 @@ std::optional<double> modified_at(const std::filesystem::path& path) {
 
 BuildProblem failure_of(const Step& step) {
   const std::string log = read_file(step.failure_log());
-  EvidenceReader reader;
-  reader.read(std::string_view(log).substr(log.find('\n') + 1));  // The first line is the command.
-  const Evidence evidence = reader.finish();
-  const std::string& cause =
-      evidence.first_error.empty() ? evidence.last_line : evidence.first_error;
-  return {step.title + " did not build: " + cause, log};
+  const size_t end_of_reason = log.find('\n');
+  return {log.substr(0, end_of_reason), log.substr(end_of_reason + 1)};
 }
 
 std::optional<std::string> staleness_of(const Step& step, double as_of) {

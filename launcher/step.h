@@ -15,7 +15,7 @@ struct Step {
   std::filesystem::path description() const { return base + ".step"; }
   // Exists only after a success, and lists every file that the step read.
   std::filesystem::path stamp() const { return base + ".done"; }
-  // Exists only after a failure, and holds the command's output.
+  // Exists only after a failure, and holds a line with the reason, then the command's output.
   std::filesystem::path failure_log() const { return base + ".failed"; }
   std::filesystem::path depfile() const { return base + ".d"; }
 

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "dependencies.h"
+#include "evidence.h"
 #include "process.h"
 #include "step.h"
 #include "transcript.h"
@@ -26,6 +27,18 @@ void record_success(const Step& step, std::set<std::string> files) {
   write_file(step.stamp(), listing);
 }
 
+void record_failure(const Step& step, const Ending& ending, const std::string& output) {
+  EvidenceReader reader;
+  reader.read(output);
+  const Evidence evidence = reader.finish();
+  std::string cause = evidence.first_error.empty() ? evidence.last_line : evidence.first_error;
+  if (cause.empty()) cause = describe(ending);
+  const std::string log =
+      step.title + " did not build: " + cause + "\n$ " + step.command + "\n" + output;
+  write_file(step.failure_log(), log);
+  std::cout << log;
+}
+
 int run(const Step& step) {
   remove(step.stamp());
   remove(step.failure_log());
@@ -44,11 +57,7 @@ int run(const Step& step) {
   }
 
   step.remove_output();
-  const std::string output = transcript.text();
-  const std::string log =
-      "$ " + step.command + "\n" + (output.empty() ? describe(ending) + "\n" : output);
-  write_file(step.failure_log(), log);
-  std::cout << log;
+  record_failure(step, ending, transcript.text());
   return 1;
 }
 
