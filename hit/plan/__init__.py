@@ -1,0 +1,1 @@
+"""From directives to builds and tests. Nothing here needs a toolchain."""

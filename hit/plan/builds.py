@@ -1,0 +1,236 @@
+"""Turns BUILD and BUILD_CMD directives into a graph of builds."""
+
+import glob
+import graphlib
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice, pairwise
+from pathlib import Path
+
+from hit import resources
+from hit.files import absolute
+from hit.plan.exclusions import exclusion
+from hit.plan.model import Build, TestFile
+from hit.plan.placeholders import expand
+from hit.scan import language
+from hit.scan.diagnostics import Diagnostic, SourceError, suggestion
+from hit.scan.words import Word
+
+_PROVIDED_SOURCES = ("test_common.cpp", "timer.cpp")
+_SHELL_PUNCTUATION = re.compile(r"[;&|<>()]+")
+_MOST_NAMES_COMPARED = 300  # Keeps a file full of errors from costing quadratic time.
+
+
+@contextmanager
+def failing(file: TestFile) -> Iterator[None]:
+    """Records a SourceError against the file, and carries on."""
+    try:
+        yield
+    except SourceError as error:
+        file.parsed.diagnostics.append(error.diagnostic)
+
+
+def path_in_target_folder(file: TestFile, word: Word) -> str:
+    name = expand(word.text, file.placeholders)
+    # "%T/name" says the same as "name".
+    path = posixpath.normpath(posixpath.join(file.target_folder, name))
+    if word.text.startswith("%T/"):
+        path = posixpath.normpath(name)
+    if path.startswith(("/", ".")) or path == file.target_folder:
+        raise SourceError(word.place, f"'{name}' cannot be a target", "give a plain name, like %t")
+    return path
+
+
+def provided_source(path: Path, file: TestFile) -> Path | None:
+    """Stands in for a missing test_common.cpp or timer.cpp: the suite's own copy, else ours."""
+    if path.name not in _PROVIDED_SOURCES or os.path.exists(path):
+        return None
+    own = (folder / path.name for folder in file.suite.include_dirs)
+    return next(filter(os.path.isfile, own), resources.COMMON / path.name)
+
+
+class BuildGraph:
+    def __init__(self, files: list[TestFile], platform: str) -> None:
+        self._builds: list[Build] = []
+        self._by_name: dict[str, list[Build]] = defaultdict(list)
+        self._by_output: dict[str, Build] = {}
+        self._by_file: dict[TestFile, list[Build]] = defaultdict(list)
+        self._names_by_folder: dict[str, list[str]] = defaultdict(list)
+        self.exclusions: dict[str, str] = {}
+        """Why each excluded name or output is."""
+
+        for file in files:
+            for directive in file.parsed.directives:
+                if directive.kind in language.BUILDS:
+                    with failing(file):
+                        name = path_in_target_folder(file, directive.words[0])
+                        build = Build(name, file, directive, name)
+                        self._add(build, exclusion(directive, platform))
+        for build in self._builds:
+            with failing(build.file):
+                self._connect(build)
+        self._reject_outputs_that_are_folders()
+        self._builds = self._in_order()
+
+    def find(self, path: str) -> Build | None:
+        """By output, else by target name."""
+        return self._by_output.get(path) or next(iter(self._by_name.get(path, [])), None)
+
+    def builds_of(self, file: TestFile) -> list[Build]:
+        return self._by_file.get(file, [])
+
+    def hint_for_unknown(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        names = self._names_by_folder[folder][-_MOST_NAMES_COMPARED:]
+        return suggestion(name, names, f"declare it, as in 'BUILD: {name} %s'")
+
+    def sound_builds(self) -> list[Build]:
+        """Leaves out malformed files, and fails those that depend on one."""
+        users: dict[TestFile, list[tuple[Build, Build]]] = defaultdict(list)
+        for build in self._builds:
+            for needed in build.needs:
+                users[needed.file].append((build, needed))
+        malformed = {file for file in self._by_file if file.is_malformed}
+        pending = list(malformed)
+        while pending:
+            for build, needed in users[pending.pop()]:
+                if build.file not in malformed:
+                    message = f"it needs {needed.name}, whose file is malformed"
+                    hint = f"mend {needed.file.parsed.errors[0].place}"
+                    _fail(build, message, hint)
+                    malformed.add(build.file)
+                    pending.append(build.file)
+        return [build for build in self._builds if build.file not in malformed]
+
+    def _add(self, build: Build, excluded_because: str) -> None:
+        if build.directive.kind == "BUILD_CMD":
+            build.output = _output_of_command(build)
+        for path in filter(None, (build.name, build.output)):
+            folder, name = posixpath.split(path)
+            self._names_by_folder[folder].append(name)
+            if excluded_because:
+                self.exclusions[path] = excluded_because
+        if excluded_because:
+            return
+
+        twin = self._by_output.get(build.output) if build.output else None
+        if twin and _recipe(twin) != _recipe(build):
+            raise SourceError(
+                build.directive.place,
+                f"{build.output} is also built, in another way, at {twin.directive.place}",
+                "rename one of them, or make the two agree",
+            )
+        # A malformed file builds nothing, so it must not own what a sound one builds too.
+        if twin is None or twin.file.is_malformed:
+            twin = build
+            self._builds.append(build)
+            if build.output:
+                self._by_output[build.output] = build
+        self._by_name[build.name].append(twin)
+        self._by_file[build.file].append(twin)
+
+    def _connect(self, build: Build) -> None:
+        directive = build.directive
+        for word in directive.sections.get("DEPENDS", []):
+            name = path_in_target_folder(build.file, word)
+            found = self._by_name.get(name) or list(filter(None, [self.find(name)]))
+            if not found and name not in self.exclusions:
+                message = f"DEPENDS names '{word.text}', which nothing builds"
+                raise SourceError(word.place, message, self.hint_for_unknown(name))
+            build.needs += found
+        if directive.kind == "BUILD":
+            build.inputs = [self._source(build, word) for word in directive.words[1:]]
+            mentioned = [
+                expand(v, build.file.placeholders) for v in directive.values("LINK_OPTIONS")
+            ]
+            self._add_named_files(build, mentioned)
+        else:
+            self._add_named_files(build, _command_words(build))
+        made = (self._by_output[str(path)] for path in build.inputs if not path.is_absolute())
+        build.needs = list(dict.fromkeys([*build.needs, *made]))
+        build.inputs = list(dict.fromkeys(build.inputs))
+
+    def _source(self, build: Build, word: Word) -> Path:
+        file = build.file
+        name = expand(word.text, file.placeholders)
+        path = absolute(file.path.parent / name)
+        # Through a linked folder, ".." leads beside the link's target.
+        for candidate in (path, Path(os.path.realpath(file.path.parent / name))):
+            if os.path.isfile(candidate):
+                return candidate
+        for output in (posixpath.normpath(name), posixpath.join(file.target_folder, name)):
+            if output in self._by_output:
+                return Path(output)
+        if provided := provided_source(path, file):
+            return provided
+        beside = [each.name for each in islice(path.parent.glob("*.*"), _MOST_NAMES_COMPARED)]
+        hint = suggestion(path.name, beside, "sources are relative to this file")
+        if name.startswith("-"):
+            hint = "flags go after HIPCC_OPTIONS"
+        raise SourceError(word.place, f"source '{name}' does not exist", hint)
+
+    def _add_named_files(self, build: Build, words: list[str]) -> None:
+        named: list[Path] = []
+        for word in words:
+            for piece in {word, *re.split(r"[;&|<>()=,@]+", word)}:
+                if piece.startswith("/"):
+                    paths = [absolute(each) for each in glob.glob(piece)] + [absolute(piece)]
+                    named += [provided_source(path, build.file) or path for path in paths]
+                elif self._by_output.get(posixpath.normpath(piece), build) is not build:
+                    named.append(Path(posixpath.normpath(piece)))
+        kept = (path for path in named if not path.is_absolute() or os.path.isfile(path))
+        build.inputs += sorted(path for path in kept if str(path) != build.output)
+
+    def _reject_outputs_that_are_folders(self) -> None:
+        folders = {str(parent) for output in self._by_output for parent in Path(output).parents}
+        for output in folders & self._by_output.keys():
+            message = f"{output} is also the folder of other targets"
+            _fail(self._by_output[output], message, "rename the target or the folder")
+
+    def _in_order(self) -> list[Build]:
+        while True:
+            graph = {build: build.needs for build in self._builds}
+            try:
+                return list(graphlib.TopologicalSorter(graph).static_order())
+            except graphlib.CycleError as error:
+                cycle: list[Build] = error.args[1][::-1]
+                names = " -> ".join(posixpath.basename(build.name) for build in cycle)
+                reporters = {build.file: build for build in reversed(cycle)}
+                for build in reporters.values():
+                    _fail(build, f"dependency cycle: {names}", "remove one of these DEPENDS")
+                    for each in self._by_file[build.file]:
+                        each.needs = []
+
+
+def _fail(build: Build, message: str, hint: str) -> None:
+    build.file.parsed.diagnostics.append(Diagnostic(build.directive.place, message, hint))
+
+
+def _command_words(build: Build) -> list[str]:
+    return [expand(word.text, build.file.placeholders) for word in build.directive.words[1:]]
+
+
+def _output_of_command(build: Build) -> str | None:
+    outputs = [after for word, after in pairwise(build.directive.words) if word.text == "-o"]
+    if not outputs:
+        return None
+    word = outputs[-1]
+    text = word.text if word.is_quoted else _SHELL_PUNCTUATION.split(word.text)[0]
+    output = posixpath.normpath(expand(text.removeprefix("%B/"), build.file.placeholders))
+    return None if output.startswith("/dev/") else output
+
+
+def _recipe(build: Build) -> object:
+    """Equal for two builds that would run the same command."""
+    folder = build.file.path.parent if build.directive.kind == "BUILD" else ""
+    words = [os.path.join(folder, word) for word in _command_words(build)]
+    options = {
+        name: build.directive.values(name)
+        for name in build.directive.sections
+        if name.endswith("_OPTIONS")
+    }
+    return [os.path.normpath(word) for word in words], options

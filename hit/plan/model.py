@@ -1,0 +1,96 @@
+"""The plan: every build and test, with nothing left to look up."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit.plan.request import Request, Suite
+from hit.scan.diagnostics import Diagnostic, Place
+from hit.scan.directives import Directive, ParsedFile
+from hit.scan.discovery import is_source
+from hit.scan.sources import Sources
+
+
+@dataclass(eq=False)
+class TestFile:
+    parsed: ParsedFile
+    suite: Suite
+    target_folder: str
+    """Relative to the build root."""
+    placeholders: dict[str, str]
+    """Those that don't depend on the toolchain."""
+
+    @property
+    def path(self) -> Path:
+        return self.parsed.path
+
+    @property
+    def is_malformed(self) -> bool:
+        return bool(self.parsed.errors)
+
+
+@dataclass(eq=False)
+class Build:
+    name: str
+    """`label/sub/dir/target`."""
+    file: TestFile
+    directive: Directive
+    output: str | None
+    """Relative to the build root; a BUILD_CMD without `-o` has none that we know."""
+    inputs: list[Path] = field(default_factory=list)
+    """A BUILD's sources, or the files that a BUILD_CMD names. Relative ones are built."""
+    needs: list["Build"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Test:
+    name: str
+    file: TestFile
+    place: Place
+    build: Build | None = None
+    program: str = ""
+    arguments: list[str] = field(default_factory=list)
+    tool: tuple[str, ...] = ()
+    """The words before the program."""
+    excluded_because: str = ""
+    helpers: list[Build] = field(default_factory=list)
+    """Its own file's code objects and helper programs."""
+    may_open: list[Build] = field(default_factory=list)
+    gpus: int | None = None
+    exclusive: bool = False
+    timeout: float | None = None
+    labels: list[str] = field(default_factory=list)
+    environment: list[str] = field(default_factory=list)
+    expected_exit: int | None = None
+    expected_output: list[str] = field(default_factory=list)
+    expects_compile_error: bool = False
+    known_failure: str | None = None
+
+    @property
+    def builds(self) -> list[Build]:
+        """Those that must succeed before it runs."""
+        if self.build is None or self.file.is_malformed:
+            return []
+        own = self.build.needs if self.expects_compile_error else [self.build]
+        return [*own, *self.helpers]
+
+
+@dataclass
+class Plan:
+    request: Request
+    platform: str
+    sources: Sources = field(default_factory=Sources)
+    files: list[TestFile] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
+    builds: list[Build] = field(default_factory=list)
+    """Each after those that it needs."""
+    tests: list[Test] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        asked = (file for file in self.files if self.request.asks_for(file.path))
+        return [error for file in asked for error in file.parsed.errors]
+
+    def sources_of(self, build: Build) -> list[Path]:
+        """The files whose text goes into a build, as far as the tree holds them."""
+        compiled = [path for path in build.inputs if path.is_absolute() and is_source(path)]
+        return self.sources.with_headers(compiled, build.file.suite.include_dirs)

@@ -1,0 +1,107 @@
+"""Scans what a request names, and makes its plan."""
+
+import posixpath
+from dataclasses import replace
+from pathlib import Path
+
+from hit.errors import HitError
+from hit.plan.builds import BuildGraph
+from hit.plan.companions import attach_companions
+from hit.plan.model import Plan, TestFile
+from hit.plan.request import Request, Suite
+from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
+from hit.scan import language
+from hit.scan.diagnostics import Diagnostic, Place
+from hit.scan.directives import Directive, ParsedFile
+from hit.scan.discovery import Tree, walk
+from hit.scan.words import Word
+
+
+def make_plan(request: Request, platform: str) -> Plan:
+    plan = Plan(request, platform)
+    scanned: set[tuple[Path, str]] = set()
+    for suite in request.suites:
+        for file in _scan(suite, plan):
+            # Overlapping calls in one CMake project name the same file twice.
+            if (file.path, file.target_folder) not in scanned:
+                scanned.add((file.path, file.target_folder))
+                plan.files.append(file)
+
+    graph = BuildGraph(plan.files, platform)
+    tests = {file: list(tests_of(file, graph, platform)) for file in plan.files}
+    for file in plan.files:
+        if file.path in request.named_files and not tests[file]:
+            tests[file] = tests_by_exit_status(file, graph)
+    builds = graph.sound_builds()
+    plan.builds = [build for build in builds if "EXPECT_ERROR" not in build.directive.sections]
+
+    for file in plan.files:
+        for test in tests[file]:
+            if test.build and test.build.file.is_malformed and not file.is_malformed:
+                hint = f"mend {test.build.file.parsed.errors[0].place}"
+                message = f"it needs {test.build.name}, whose file is malformed"
+                file.parsed.diagnostics.append(Diagnostic(test.place, message, hint))
+        if file.is_malformed and all(test.excluded_because for test in tests[file]):
+            tests[file].append(test_for_malformed(file))
+    plan.tests = make_names_distinct([test for file in plan.files for test in tests[file]])
+    attach_companions(plan, graph)
+    if request.testing_tool:
+        programs = [test for test in plan.tests if test.program]
+        plan.tests += [
+            replace(t, name=f"{t.name}.prof", tool=request.testing_tool) for t in programs
+        ]
+    return plan
+
+
+def _scan(suite: Suite, plan: Plan) -> list[TestFile]:
+    request = plan.request
+    if suite.folder.resolve() == request.build_root.resolve():
+        raise HitError(
+            f"cannot build in the source folder {suite.folder}", "choose another with -B"
+        )
+    if suite.files is None:
+        tree = walk(suite.folder, recursive=suite.recursive, build_root=request.build_root)
+    else:
+        tree = Tree(list(suite.files))
+    plan.folders += tree.folders
+    named = [file for file in request.named_files if file.parent == suite.folder]
+    if suite.recursive:
+        named = [file for file in request.named_files if file.is_relative_to(suite.folder)]
+
+    parsed_files = [ParsedFile(each.place.file, [], [each]) for each in tree.problems]
+    for path in dict.fromkeys([*tree.files, *named]):
+        parsed = plan.sources.parse(path)
+        if path in named and not parsed.errors:
+            _add_default_build(parsed, suite, plan)
+        if parsed.directives and "\n" in str(path):
+            problem = Diagnostic(Place(path), "this path holds a line break", "rename it")
+            parsed = ParsedFile(path, [], [problem])
+        if parsed.directives or parsed.diagnostics:
+            parsed_files.append(parsed)
+    return [_test_file(parsed, suite, request.build_root) for parsed in parsed_files]
+
+
+def _test_file(parsed: ParsedFile, suite: Suite, build_root: Path) -> TestFile:
+    path = parsed.path
+    below = path.parent.relative_to(suite.folder) if suite.folder in path.parents else ""
+    target_folder = posixpath.normpath(posixpath.join(suite.label, below))
+    placeholders = {
+        "s": path.name,
+        "t": path.stem,
+        "S": str(path.parent),
+        "T": target_folder,
+        "B": str(build_root),
+    }
+    return TestFile(parsed, suite, target_folder, placeholders)
+
+
+def _add_default_build(parsed: ParsedFile, suite: Suite, plan: Plan) -> None:
+    """A named file with no block is built alone, with the parts of test_common that it uses."""
+    if any(each.kind in language.BUILDS + language.TESTS for each in parsed.directives):
+        return
+    files = plan.sources.with_headers([parsed.path], suite.include_dirs)
+    headers = {Path(name).name for file in files for name in plan.sources.included_names(file)}
+    companions = [f"{stem}.cpp" for stem in ("test_common", "timer") if f"{stem}.h" in headers]
+    place = Place(parsed.path)
+    words = [Word(text, text, place) for text in ("%t", "%s", *companions)]
+    parsed.directives.append(Directive("BUILD", "BUILD", place, words, {}))

@@ -1,0 +1,92 @@
+"""What to scan, and under which names."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit.errors import HitError
+from hit.files import absolute
+from hit.scan.discovery import enclosing_suite, is_source, walk
+
+DEFAULT_LABEL = "directed_tests"
+
+
+@dataclass(frozen=True)
+class Suite:
+    folder: Path
+    label: str
+    """Names are this, then the path below `folder`."""
+    include_dirs: tuple[Path, ...]
+    recursive: bool = True
+    files: tuple[Path, ...] | None = None
+    """If given, these are scanned in place of the folder."""
+    flags: tuple[str, ...] = ()
+    configuration: str = ""
+    """If given, plain CTest runs the tests only under `-C` with this name."""
+    parent_target: str = ""
+
+
+@dataclass
+class Request:
+    build_root: Path
+    suites: list[Suite] = field(default_factory=list)
+    named_files: list[Path] = field(default_factory=list)
+    """Files from the command line, which run even without a TEST line."""
+    named_folders: list[Path] = field(default_factory=list)
+    testing_tool: tuple[str, ...] = ()
+    """If given, each test has a `.prof` twin whose command starts with these words."""
+
+    def asks_for(self, file: Path) -> bool:
+        """A named file's whole suite is scanned, for what it may need, but not asked for."""
+        if not self.named_files or file in self.named_files:
+            return True
+        return any(file.is_relative_to(folder) for folder in self.named_folders)
+
+
+def checked_label(label: str) -> str:
+    parts = label.strip("/").split("/")
+    if any(not part or part.startswith(".") or not part.isprintable() for part in parts):
+        raise HitError(f"'{label}' cannot be a label", "give a relative name like directed_tests")
+    return "/".join(parts)
+
+
+def request_for_paths(paths: list[str], label: str, build_root: Path) -> Request:
+    request = Request(build_root)
+    for text in paths:
+        path = absolute(text)
+        if not text or not path.exists():
+            raise HitError(f"{text}: no such file or folder")
+        if not path.is_dir() and not (path.is_file() and is_source(path)):
+            raise HitError(f"{text} is not a C, C++ or HIP source file")
+        (request.named_folders if path.is_dir() else request.named_files).append(path)
+
+    folders = request.named_folders
+    roots = {
+        folder: True for folder in folders if not any(other in folder.parents for other in folders)
+    }
+    for file in request.named_files:
+        if not any(file.is_relative_to(folder) for folder in folders):
+            suite = enclosing_suite(file.parent)
+            roots.setdefault(suite or file.parent, suite is not None)
+
+    for root, prefix in _prefixes(roots, build_root).items():
+        suite = enclosing_suite(root)
+        include_dirs = (suite, root) if suite and suite != root else (root,)
+        name = Path(checked_label(label), prefix).as_posix()
+        request.suites.append(Suite(root, name, include_dirs, recursive=roots[root]))
+    return request
+
+
+def _prefixes(roots: dict[Path, bool], build_root: Path) -> dict[Path, Path]:
+    """Several roots share one label, unless that would give two files one name."""
+    if len(roots) > 1:
+        owners: dict[Path, Path] = {}
+        for root, recursive in roots.items():
+            for file in walk(root, recursive=recursive, build_root=build_root).files:
+                if owners.setdefault(file.relative_to(root).with_suffix(""), root) != root:
+                    common = next(
+                        parent
+                        for parent in (root, *root.parents)
+                        if all(other.is_relative_to(parent) for other in roots)
+                    )
+                    return {each: each.relative_to(common) for each in roots}
+    return dict.fromkeys(roots, Path())

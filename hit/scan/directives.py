@@ -1,0 +1,174 @@
+"""Parses a file's directives and checks them against the language's tables."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit.scan import language
+from hit.scan.blocks import DirectiveText, find_directives, mentions_directives
+from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, warning
+from hit.scan.patterns import as_posix
+from hit.scan.words import Word, split_words
+
+# One slip in a section's name is closer than this; the arguments of real tests are not.
+_MISSPELLING_LIKENESS = 0.82
+_SECTION_LIKE = re.compile(r"[A-Z][A-Z_-]{4,30}(?=$|[:=])|[A-Za-z]+_[A-Za-z_]{4,30}(?=$|[:=])")
+
+
+@dataclass(frozen=True)
+class Directive:
+    kind: str
+    """The current name; `spelling` is what the file says."""
+    spelling: str
+    place: Place
+    words: list[Word]
+    """Those before the first section."""
+    sections: dict[str, list[Word]]
+
+    def values(self, section: str) -> list[str]:
+        return [word.text for word in self.sections.get(section, [])]
+
+    def choices(self, section: str) -> set[str]:
+        """The values of a section that has a fixed set of them, in their current spelling."""
+        known = language.SECTIONS[section].choices
+        return {known[item] for value in self.values(section) for item in _items(value)}
+
+
+@dataclass
+class ParsedFile:
+    path: Path
+    directives: list[Directive] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [each for each in self.diagnostics if each.severity == "error"]
+
+
+def parse(path: Path, text: str) -> ParsedFile:
+    parsed = ParsedFile(path)
+    if not mentions_directives(text):
+        return parsed
+    for found in find_directives(path, text):
+        if len(parsed.directives) + len(parsed.diagnostics) >= language.MAX_DIRECTIVES_PER_FILE:
+            message = f"more than {language.MAX_DIRECTIVES_PER_FILE} directives in one file"
+            return ParsedFile(path, [], [Diagnostic(found.place, message, "split the file")])
+        if isinstance(found, Diagnostic):
+            parsed.diagnostics.append(found)
+            continue
+        try:
+            parsed.directives.append(_parse_directive(found, parsed.diagnostics))
+        except SourceError as error:
+            parsed.diagnostics.append(error.diagnostic)
+    return parsed
+
+
+def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directive:
+    name = language.DIRECTIVE_BY_SPELLING[text.spelling]
+    kind = language.DIRECTIVES[name]
+    _check_characters(text)
+    words: list[Word] = []
+    parts: list[tuple[Word, list[Word]]] = []
+    for word in split_words(text.lines):
+        is_named = len(words) >= kind.required_words
+        if name != "CMAKECMD" and word.raw in language.SECTIONS:
+            parts.append((word, []))
+            continue
+        if name != "CMAKECMD" and is_named:
+            _reject_misspelt_section(word, name)
+        (parts[-1][1] if parts else words).append(word)
+    if len(words) < kind.required_words:
+        raise SourceError(
+            text.place, f"{text.spelling} is incomplete", f"write '{text.spelling}: {kind.usage}'"
+        )
+
+    sections: dict[str, list[Word]] = {}
+    for heading, values in parts:
+        _check_section(heading, values, name)
+        if not values and language.SECTIONS[heading.text].choices:
+            message = f"{heading.text} has no value, so it excludes nothing"
+            warnings.append(warning(heading.place, message, "give it one, or delete it"))
+        if heading.text in sections and language.SECTIONS[heading.text].most == 1:
+            raise SourceError(heading.place, f"{heading.text} is given twice", "keep one")
+        sections.setdefault(heading.text, []).extend(values)
+    return Directive(name, text.spelling, text.place, words, sections)
+
+
+def _check_characters(text: DirectiveText) -> None:
+    if sum(len(line.text) + 1 for line in text.lines) > language.MAX_DIRECTIVE_CHARACTERS:
+        raise SourceError(
+            text.place,
+            f"this directive is longer than {language.MAX_DIRECTIVE_CHARACTERS} characters",
+            "move the long part into a file",
+        )
+    for line in text.lines:
+        if "\0" in line.text:
+            raise SourceError(line.place, "this directive holds a NUL byte", "retype the line")
+
+
+def _reject_misspelt_section(word: Word, directive: str) -> None:
+    stem = _SECTION_LIKE.match(word.raw)
+    if not stem or word.is_quoted:
+        return
+    sections = [name for name, section in language.SECTIONS.items() if directive in section.on]
+    # NAME=value is an ordinary argument, unless NAME is unmistakably ours.
+    if stem[0] != word.raw:
+        sections = [name for name in sections if "_" in name]
+    if match := nearest(stem[0], sections, _MISSPELLING_LIKENESS):
+        raise SourceError(
+            word.place,
+            f"unknown section '{word.text}'",
+            f"did you mean '{match}'? If it is an argument, put it in quotes",
+        )
+
+
+def _check_section(heading: Word, values: list[Word], directive: str) -> None:
+    name, section = heading.text, language.SECTIONS[heading.text]
+    usage = f"write '{f'{name} {section.usage}'.strip()}'"
+    if directive not in section.on:
+        raise SourceError(
+            heading.place,
+            f"{name} does not apply to {directive}",
+            f"move it to {' or '.join(section.on)}; if it is an argument, put it in quotes",
+        )
+    if len(values) < section.fewest:
+        raise SourceError(heading.place, f"{name} lacks a value", usage)
+    if section.most is not None and len(values) > section.most:
+        extra = values[section.most]
+        hint = f"{usage}; arguments go before the sections"
+        raise SourceError(extra.place, f"unexpected '{extra.text}' after {name}", hint)
+    for value in values:
+        if section.form and not re.fullmatch(section.form, value.text):
+            raise SourceError(value.place, f"{name} cannot take '{value.text}'", usage)
+        if section.choices:
+            _check_choices(value, name, section.choices)
+        if name in ("EXPECT_OUTPUT", "EXPECT_ERROR"):
+            _check_pattern(value)
+    if name == "XFAIL":
+        if len(values) > 2:
+            raise SourceError(values[2].place, "XFAIL takes one reason", f"{usage}, with quotes")
+        _check_choices(values[0], name, language.PLATFORMS)
+
+
+def _items(value: str) -> list[str]:
+    return [item for item in value.lower().split(",") if item]
+
+
+def _check_choices(value: Word, section: str, choices: dict[str, str]) -> None:
+    for item in _items(value.text):
+        if item not in choices:
+            match = nearest(item, choices)
+            valid = ", ".join(dict.fromkeys(choices.values()))
+            hint = f"did you mean '{choices[match]}'?" if match else f"it takes {valid}"
+            raise SourceError(value.place, f"unknown value '{value.text}' for {section}", hint)
+
+
+def _check_pattern(value: Word) -> None:
+    try:
+        as_posix(value.text)
+    except ValueError as error:
+        raise SourceError(
+            value.place,
+            f"bad regular expression: {error}",
+            "put a backslash before a character that is meant as itself",
+        ) from None
