@@ -1,0 +1,1 @@
+"""HIP installations and their devices."""

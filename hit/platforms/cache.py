@@ -1,0 +1,91 @@
+"""The per-user cache of what depends only on the toolchain."""
+
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from hit.errors import HitError
+from hit.files import absolute, locked
+from hit.processes import available_cores, started
+
+_LINES_SHOWN = 30
+
+
+def cache_root() -> Path:
+    return absolute(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hit"
+
+
+def digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:16]
+
+
+def contents_of(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return digest(
+        (str(file.relative_to(folder)), hashlib.sha256(file.read_bytes()).digest())
+        for file in files
+    )
+
+
+def identity_of(program: str | Path) -> object:
+    """Changes when the program is replaced, without the cost of running it."""
+    path = Path(shutil.which(program) or program).resolve()
+    status = path.stat() if path.exists() else None
+    return str(path), status and (status.st_size, status.st_mtime_ns)
+
+
+def cached(name: str, inputs: Iterable[object], make: Callable[[Path], None]) -> Path:
+    """Returns the folder that `make` filled for these inputs. It appears whole or not at all."""
+    entry = cache_root() / f"{name}-{digest(inputs)}"
+    if entry.is_dir():
+        return entry
+    with locked(cache_root() / "locks" / entry.name, busy_with=f"building the {name}"):
+        if not entry.is_dir():
+            for abandoned in cache_root().glob(f"{entry.name}.*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=f"{entry.name}.", dir=cache_root()) as scratch:
+                draft = Path(scratch, "entry")
+                draft.mkdir()
+                make(draft)
+                draft.rename(entry)
+    return entry
+
+
+def run_or_explain(command: Sequence[str | Path], purpose: str, hint: str = "") -> None:
+    with started(command) as process:
+        output = process.communicate()[0]
+    if process.returncode != 0:
+        tail = "\n".join(output.splitlines()[-_LINES_SHOWN:])
+        raise HitError(f"could not {purpose}:\n{tail}", hint)
+
+
+def cxx() -> str:
+    return os.environ.get("CXX") or "c++"
+
+
+def installed_project(name: str, source: Path, settings: list[str], *inputs: object) -> Path:
+    """Builds one of our CMake projects, and returns its prefix."""
+
+    def make(prefix: Path) -> None:
+        print(f"hit: building the {name}, once for this toolchain", file=sys.stderr, flush=True)
+        build = prefix.with_name("build")
+        configure = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_INSTALL_PREFIX={prefix}", *settings]
+        for arguments in (
+            ["-S", str(source), "-B", str(build), *generator_arguments(), *configure],
+            ["--build", str(build), "--parallel", str(available_cores())],
+            ["--install", str(build)],
+        ):
+            hint = "'hit doctor' names the packages that are missing"
+            run_or_explain(["cmake", *arguments], f"build the {name}", hint)
+
+    key = [contents_of(source), identity_of(cxx()), os.environ.get("CXXFLAGS"), settings, *inputs]
+    return cached(name.replace(" ", "-").lower(), key, make)
+
+
+def generator_arguments() -> list[str]:
+    """Ninja is quicker than CMake's default, unless the user chose."""
+    return ["-G", "Ninja"] if "CMAKE_GENERATOR" not in os.environ and shutil.which("ninja") else []

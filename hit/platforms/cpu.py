@@ -1,0 +1,36 @@
+"""The CPU device: a HIP prefix that we build from `cpu/`."""
+
+import os
+
+from hit import resources
+from hit.errors import HitError
+from hit.files import absolute
+from hit.platforms.cache import installed_project
+from hit.platforms.installation import find_installation
+from hit.platforms.toolchain import Toolchain
+
+
+class Cpu(Toolchain):
+    platform = "cpu"
+
+    def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
+        return [f"--hit-sanitize={self.sanitizer}"] if self.sanitizer else []
+
+    def enable_sanitizer(self, sanitizer: str) -> None:
+        self.sanitizer = sanitizer
+
+
+def find() -> Cpu:
+    if ready := os.environ.get("HIT_CPU_PREFIX"):
+        toolchain = Cpu(absolute(ready), f"the CPU device in {ready} (found by HIT_CPU_PREFIX)")
+        if not toolchain.hipcc.is_file():
+            raise HitError(
+                f"HIT_CPU_PREFIX is {ready}, which has no bin/hipcc", "correct or unset it"
+            )
+        return toolchain
+    hip = find_installation()
+    settings = [f"-DHIT_HIPCC={hip.hipcc}"]
+    return Cpu(
+        installed_project("CPU device", resources.CPU_DEVICE, settings, hip.identity),
+        f"the CPU device on HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})",
+    )

@@ -1,0 +1,50 @@
+"""Adapts the flags of old directives to the installed nvcc."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from hit.platforms.toolchain import Adapted
+
+_ARCHITECTURE_FLAGS = {"-gencode", "--generate-code", "-arch", "--gpu-architecture"}
+_ARCHITECTURE_FLAGS |= {"-code", "--gpu-code"}
+_STANDARD_FLAGS = {"-std", "--std"}
+_OLD_STANDARDS = {"c++98", "c++03", "c++11", "c++14"}
+_NEEDS_CXX17 = re.compile(r"cooperative_groups|^(?:cub|thrust|cuda)/")
+
+
+def adapt_for_nvcc(
+    words: Sequence[str], headers: Collection[str], version: str, architectures: Collection[int]
+) -> Adapted:
+    is_cuda_13 = int(version.split(".")[0]) >= 13
+    needs_cxx17 = is_cuda_13 and any(_NEEDS_CXX17.search(header) for header in headers)
+    adapted = Adapted([])
+    for flag, value, spelled in _options(words):
+        typed = " ".join(spelled)
+        named = map(int, re.findall(r"(?:sm|compute)_(\d+)", value))
+        if flag in _ARCHITECTURE_FLAGS and any(each not in architectures for each in named):
+            adapted.changes.append(f"dropped {typed}: CUDA {version} lacks that architecture")
+        elif flag in _STANDARD_FLAGS and value in _OLD_STANDARDS and needs_cxx17:
+            adapted.words.append("-std=c++17")
+            adapted.changes.append(
+                f"{typed} became -std=c++17, which CUDA {version}'s headers need"
+            )
+        elif flag == "-lhiprtc":
+            adapted.words.append("-lnvrtc")
+            adapted.changes.append("-lhiprtc became -lnvrtc")
+        elif flag == "-fgpu-rdc":
+            adapted.words.append("-rdc=true")
+            adapted.changes.append("-fgpu-rdc became -rdc=true")
+        else:
+            adapted.words += spelled
+    return adapted
+
+
+def _options(words: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
+    """Yields each flag with its value and its words; nvcc takes `-a=b` and `-a b` alike."""
+    remaining = iter(words)
+    for word in remaining:
+        if word in _ARCHITECTURE_FLAGS | _STANDARD_FLAGS and (value := next(remaining, None)):
+            yield word, value, [word, value]
+        else:
+            flag, _, value = word.partition("=")
+            yield flag, value, [word]

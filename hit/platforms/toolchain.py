@@ -1,0 +1,83 @@
+"""What the harness knows of a platform: a HIP prefix, and how to call its compilers."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from hit.errors import HitError
+
+
+@dataclass
+class Adapted:
+    """A directive's flags, changed to suit today's toolchain. `changes` tell the user how."""
+
+    words: list[str]
+    changes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Toolchain:
+    platform: ClassVar[str]
+    options_section: ClassVar[str] = "CLANG_OPTIONS"
+    mask_variables: ClassVar[tuple[str, ...]] = (
+        "HIP_VISIBLE_DEVICES",
+        "CUDA_VISIBLE_DEVICES",
+        "ROCR_VISIBLE_DEVICES",
+    )
+    """Each selects among the devices that the later ones leave."""
+    architecture_without_device: ClassVar[str] = "gfx906"
+
+    prefix: Path
+    description: str
+    architectures: tuple[str, ...] = ()
+    sanitizer: str | None = None
+
+    @property
+    def hipcc(self) -> Path:
+        return self.prefix / "bin" / "hipcc"
+
+    @property
+    def rocm_path(self) -> Path:
+        return self.prefix
+
+    @property
+    def library_folder(self) -> Path:
+        return self.prefix / "lib"
+
+    def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
+        return []
+
+    def link_flags(self) -> list[str]:
+        # The link repeats the compile flags, as some of them (-fgpu-rdc, -fsanitize) need.
+        return ["-Wno-unused-command-line-argument"]
+
+    def host_flags(self) -> list[str]:
+        """What a plain C or C++ compiler needs to read HIP's headers."""
+        return ["-D__HIP_PLATFORM_AMD__", "-isystem", str(self.prefix / "include")]
+
+    def host_libraries(self) -> list[str]:
+        return [f"-L{self.library_folder}", "-lamdhip64"]
+
+    def adapt(self, words: Sequence[str], headers: Collection[str]) -> Adapted:
+        """`headers` are the names that the sources include."""
+        if "-lhiprtc" in words and not (self.library_folder / "libhiprtc.so").exists():
+            kept = [word for word in words if word != "-lhiprtc"]
+            return Adapted(kept, ["dropped -lhiprtc: this HIP has hipRTC in its runtime"])
+        return Adapted(list(words))
+
+    def enable_sanitizer(self, sanitizer: str) -> None:
+        raise HitError(
+            f"--sanitize is not supported on {self.platform}",
+            "run the same tests with --platform cpu --sanitize " + sanitizer,
+        )
+
+    def test_wrapper(self) -> list[str]:
+        """The words before each test's command."""
+        return []
+
+    def environment(self) -> dict[str, str]:
+        """For running our own probes; the launcher does the same for tests."""
+        folders = [str(self.library_folder), os.environ.get("LD_LIBRARY_PATH", "")]
+        return {"LD_LIBRARY_PATH": ":".join(filter(None, folders))}
