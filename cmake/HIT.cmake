@@ -1,0 +1,100 @@
+# Adds HIT tests to a CMake project. docs/cmake.md is the reference.
+#
+#   hit_add_directory_recursive([<config>] <dir> <label> [<parent target>])
+#   hit_add_directory(<dir> <label>)
+#   hit_add_files([<config>] <dir> <label> <parent target> <file>...)
+#
+# The calls only take notes. One scanner process reads them when the top folder is done.
+set(HIP_CTEST_CONFIG_DEFAULT "default")
+set(HIP_CTEST_CONFIG_PERFORMANCE "performance")
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/HITTargets.cmake")
+
+set(HIT_PLATFORM "$ENV{HIT_PLATFORM}" CACHE STRING "auto (if empty), amd, nvidia or cpu")
+set(HIT_TIMEOUT 300 CACHE STRING "Seconds that a test may take")
+
+function(hit_add_directory_recursive)
+  _hit_note_call(recursive "${ARGV}")
+endfunction()
+
+function(hit_add_directory)
+  _hit_note_call(flat "${ARGV}")
+endfunction()
+
+function(hit_add_files)
+  _hit_note_call(files "${ARGV}")
+endfunction()
+
+function(_hit_note_call kind arguments)
+  # <config> came later than the rest, so it is known by its value.
+  set(configuration default)
+  list(LENGTH arguments count)
+  if(count GREATER 2 AND arguments MATCHES "^(default|performance);")
+    list(POP_FRONT arguments configuration)
+  endif()
+  list(POP_FRONT arguments folder label parent)
+  if("${label}" STREQUAL "" OR (arguments AND NOT kind STREQUAL "files"))
+    message(FATAL_ERROR "hit_add_*: expected [<config>] <dir> <label> [<parent target>]")
+  endif()
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+
+  set(note "kind ${kind}\nconfiguration ${configuration}\nfolder ${folder}\n")
+  string(APPEND note "label ${label}\nparent ${parent}\n")
+  get_directory_property(includes INCLUDE_DIRECTORIES)
+  get_directory_property(definitions COMPILE_DEFINITIONS)
+  _hit_append_fields(note file "${arguments}")
+  _hit_append_fields(note include "${includes}")
+  _hit_append_fields(note define "${definitions}")
+  _hit_append_fields(note flags "${HIP_HIPCC_FLAGS}")
+
+  get_property(is_scheduled GLOBAL PROPERTY _HIT_CALLS SET)
+  set_property(GLOBAL APPEND_STRING PROPERTY _HIT_CALLS "${note}\n")
+  if(NOT is_scheduled)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL enable_testing)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _hit_scan)
+  endif()
+
+  # The project may use the label's target at once. hit/generate/targets.py names it alike.
+  string(REGEX REPLACE "^/+|/+$" "" target "${label}")
+  string(REPLACE "/" "." target "${target}")
+  string(REGEX REPLACE "[^A-Za-z0-9_.+-]+" "_" target "${target}")
+  _hit_group(${target})
+endfunction()
+
+function(_hit_append_fields variable key values)
+  foreach(value IN LISTS values)
+    string(GENEX_STRIP "${value}" value)
+    string(APPEND ${variable} "${key} ${value}\n")
+  endforeach()
+  return(PROPAGATE ${variable})
+endfunction()
+
+function(_hit_scan)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  set(hit "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit")
+
+  get_property(calls GLOBAL PROPERTY _HIT_CALLS)
+  file(WRITE "${CMAKE_BINARY_DIR}/.hit/request.txt"
+    "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
+    "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n")
+  # `hit check` sets this while it builds a plan that it has just written.
+  if(NOT "$ENV{HIT_PLANNED}" STREQUAL CMAKE_BINARY_DIR)
+    execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
+    if(NOT status EQUAL 0)
+      message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
+    endif()
+  endif()
+  include("${CMAKE_BINARY_DIR}/.hit/watched.cmake")
+  _hit_load_plan()
+
+  # These don't depend on build_tests: one broken test would then keep all from running.
+  if(NOT TARGET check)
+    add_custom_target(check COMMAND ${hit} check "${CMAKE_BINARY_DIR}" USES_TERMINAL VERBATIM)
+  endif()
+  if(NOT TARGET perf)
+    add_custom_target(perf
+      COMMAND ${hit} check "${CMAKE_BINARY_DIR}" -C performance USES_TERMINAL VERBATIM)
+  endif()
+endfunction()

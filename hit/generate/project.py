@@ -1,0 +1,81 @@
+"""What passes between a CMake project and us."""
+
+import os
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit import resources
+from hit.errors import HitError
+from hit.files import absolute, write_if_changed
+from hit.generate.quoting import bracket
+from hit.plan.request import Request, Suite, checked_label
+from hit.scan.discovery import enclosing_suite
+
+
+@dataclass
+class ProjectRequest:
+    """The `hit_add_*` calls and the settings of a user's project."""
+
+    request: Request
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+def read_project_request(build_root: Path) -> ProjectRequest:
+    """cmake/HIT.cmake writes the file: a key and a value a line, and a blank line after a call."""
+    path = build_root / ".hit/request.txt"
+    if not path.is_file():
+        raise HitError(f"{build_root} is not the build folder of a project that uses HIT.cmake")
+    *calls, settings = map(_fields, os.fsdecode(path.read_bytes()).split("\n\n"))
+    project = ProjectRequest(Request(build_root), {key: each[0] for key, each in settings.items()})
+    project.request.suites = [_suite(call) for call in calls]
+    if tool := project.settings.get("testing-tool"):
+        source_root = project.settings["source-root"]
+        project.request.testing_tool = (*tool.split(";"), source_root, str(build_root))
+    return project
+
+
+def write_own_project(build_root: Path) -> Path:
+    """The tiny project of `hit run`, which has scanned already. Returns its source folder."""
+    folder = build_root / ".hit/project"
+    lines = [
+        "cmake_minimum_required(VERSION 3.25)",
+        "project(hit_run LANGUAGES NONE)",
+        "enable_testing()",
+        f"include({bracket(resources.CMAKE / 'HITTargets.cmake')})",
+        "_hit_load_plan()",
+    ]
+    write_if_changed(folder / "CMakeLists.txt", "\n".join(lines) + "\n")
+    return folder
+
+
+def _fields(paragraph: str) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {}
+    for line in paragraph.split("\n"):
+        key, _, value = line.partition(" ")
+        if value:
+            fields.setdefault(key, []).append(value)
+    return fields
+
+
+def _suite(call: dict[str, list[str]]) -> Suite:
+    folder = absolute(call["folder"][0])
+    if not folder.is_dir():
+        raise HitError(f"{folder}: no such folder")
+    kind = call["kind"][0]
+    files = tuple(absolute(folder / name) for name in call.get("file", []))
+    given = (absolute(folder / each) for each in call.get("include", []))
+    include_dirs = (*given, enclosing_suite(folder) or folder, folder)
+    flags = [flag for text in call.get("flags", []) for flag in shlex.split(text)]
+    flags += [f"-D{definition}" for definition in call.get("define", [])]
+    configuration = call["configuration"][0]
+    return Suite(
+        folder,
+        checked_label(call["label"][0]),
+        tuple(dict.fromkeys(include_dirs)),
+        recursive=kind == "recursive",
+        files=files if kind == "files" else None,
+        flags=tuple(flags),
+        configuration="" if configuration == "default" else configuration,
+        parent_target=call.get("parent", [""])[0],
+    )

@@ -1,0 +1,127 @@
+"""Breaks builds into steps for `hit-step`, whose files keep users' text away from CMake."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit.files import write_if_changed
+from hit.generate.commands import Commands
+from hit.plan.model import Build, Plan, Test
+from hit.platforms.cache import digest, identity_of
+from hit.platforms.machine import Machine
+from hit.scan.discovery import is_source
+
+STEPS = ".hit/steps"
+TOOLS = ".hit/tools"
+
+
+@dataclass(eq=False)
+class Step:
+    name: str
+    """Safe in any file name, CMake argument or command."""
+    title: str
+    command: str
+    output: str | None
+    inputs: list[Path]
+    after: list["Step"] = field(default_factory=list)
+
+    @property
+    def base(self) -> str:
+        return f"{STEPS}/{self.name}"
+
+
+class Steps:
+    def __init__(self, plan: Plan, machine: Machine) -> None:
+        self._plan, self._toolchain = plan, machine.toolchain
+        self._objects: dict[str, Step] = {}
+        self.of_build: dict[Build, Step] = {}
+        """The step that makes each build's output."""
+        self._adaptations: dict[Build, list[str]] = {}
+        for build in plan.builds:
+            commands = Commands(build, plan, self._toolchain)
+            make = self._program if build.directive.kind == "BUILD" else self._shell_command
+            self.of_build[build] = make(build, commands)
+            self._adaptations[build] = commands.adaptations
+
+    @property
+    def all(self) -> list[Step]:
+        return [*self._objects.values(), *self.of_build.values()]
+
+    def adaptation_notes(self, builds: list[Build]) -> list[str]:
+        changed = (build for build in builds if self._adaptations[build])
+        return [f"{build.name}: {'; '.join(self._adaptations[build])}" for build in changed]
+
+    def refused_compile(self, test: Test) -> list[str]:
+        """The command of an EXPECT_ERROR test."""
+        assert test.build
+        commands = Commands(test.build, self._plan, self._toolchain)
+        scratch = f"{STEPS}/{_safe_name(test.name, test.name)}.o"
+        sources = filter(is_source, test.build.inputs)
+        compiles = (shlex.join([*commands.compile(source), "-o", scratch]) for source in sources)
+        return ["sh", "-c", " && ".join(compiles)]
+
+    def write(self, build_root: Path) -> None:
+        """Also removes what is no longer planned, so that nothing can run it."""
+        current = {f"{step.name}.step" for step in self.all}
+        for description in (build_root / STEPS).glob("*.step"):
+            if description.name not in current:
+                _remove_step(description, build_root)
+        compiler = digest([identity_of(self._toolchain.hipcc)])
+        for step in self.all:
+            lines = [f"title {step.title}", f"command {step.command}", f"compiler {compiler}"]
+            lines += [f"output {step.output}"] if step.output else []
+            lines += [f"input {path}" for path in step.inputs]
+            lines += [f"after {earlier.base}" for earlier in step.after]
+            write_if_changed(build_root / f"{step.base}.step", "\n".join(lines) + "\n")
+
+    def _shell_command(self, build: Build, commands: Commands) -> Step:
+        title = build.output or build.name
+        name = _safe_name(title, build.output or build.directive.place)
+        command = commands.shell_command()
+        folder = f"mkdir -p {shlex.quote(build.file.target_folder)}; "
+        return Step(name, title, folder + command, build.output, build.inputs, self._needs(build))
+
+    def _program(self, build: Build, commands: Commands) -> Step:
+        objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
+        prebuilt = [path for path in build.inputs if not is_source(path)]
+        name = _safe_name(build.name, build.output)
+        # hipcc passes the output's name through a shell, unescaped.
+        draft = f"{STEPS}/{name}.linked"
+        linked = [step.output or "" for step in objects] + [str(path) for path in prebuilt]
+        link = commands.link([*linked, f"{TOOLS}/lib/line_buffered.o"])
+        command = f"{shlex.join([*link, '-o', draft])} && {shlex.join(['mv', draft, build.name])}"
+        return Step(name, build.name, command, build.output, prebuilt, objects + self._needs(build))
+
+    def _object(self, source: Path, build: Build, commands: Commands) -> Step:
+        """Builds that compile one source with one set of flags share its object."""
+        compile_words = commands.compile(source)
+        # What it depends on may be a generated header.
+        needs = [] if source.name in ("test_common.cpp", "timer.cpp") else self._needs(build)
+        name = _safe_name(source.name, (compile_words, [step.name for step in needs]))
+        if name not in self._objects:
+            output = f"{STEPS}/{name}.o"
+            command = shlex.join([*compile_words, "-o", output])
+            self._objects[name] = Step(name, source.name, command, output, [source], needs)
+        return self._objects[name]
+
+    def _needs(self, build: Build) -> list[Step]:
+        return [self.of_build[needed] for needed in build.needs if needed in self.of_build]
+
+
+def _safe_name(title: str, identity: object) -> str:
+    readable = re.sub(r"[^A-Za-z0-9_]", "_", title.rpartition("/")[2])[:60]
+    return f"{readable}-{digest([identity])[:10]}"
+
+
+def _remove_step(description: Path, build_root: Path) -> None:
+    for line in os.fsdecode(description.read_bytes()).split("\n"):
+        output = Path(line.removeprefix("output "))
+        is_ours = (
+            line.startswith("output ") and not output.is_absolute() and ".." not in output.parts
+        )
+        if is_ours and (build_root / output).is_file():
+            (build_root / output).unlink()
+    for suffix in (".done", ".failed", ".step"):
+        description.with_suffix(suffix).unlink(missing_ok=True)

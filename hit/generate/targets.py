@@ -1,0 +1,112 @@
+"""Writes a plan's CMake targets, as calls of the functions in cmake/HITTargets.cmake."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from hit.generate.quoting import bracket
+from hit.generate.steps import Step, Steps
+from hit.plan.model import Build, Plan
+from hit.platforms.cache import digest
+
+_RESERVED = {
+    "all",
+    "clean",
+    "help",
+    "install",
+    "test",
+    "check",
+    "perf",
+    "build_tests",
+    "build_perf",
+}
+
+
+def target_name(path: str) -> str:
+    """cmake/HIT.cmake names a label's target in the same way."""
+    name = re.sub(r"[^A-Za-z0-9_.+-]+", "_", path.replace("/", "."))
+    return name if len(name) < 200 else f"{name[:180]}-{digest([path])[:10]}"
+
+
+class Targets:
+    def __init__(self, plan: Plan, steps: Steps) -> None:
+        self._plan, self._steps = plan, steps
+        self._folders = self._folder_paths()
+        self._taken = _RESERVED | {target_name(folder) for folder in self._folders}
+        self._public = {build: self._fresh_name(build.name) for build in plan.builds}
+
+        self._companions: dict[Build, dict[Build, None]] = defaultdict(dict)
+        for test in plan.tests:
+            if test.build and not test.excluded_because and (test.helpers or test.may_open):
+                self._companions[test.build].update(dict.fromkeys(test.helpers + test.may_open))
+
+        # Under Make, a step that two targets use must have a target of its own.
+        users = Counter(earlier for step in steps.all for earlier in set(step.after))
+        self._owner = {step: f"hit.{step.name}" for step in steps.all if users[step] > 1}
+        for build, step in steps.of_build.items():
+            # A companion that fails must not keep the program itself from being built.
+            has_companions = build in self._companions
+            self._owner[step] = f"hit.{step.name}" if has_companions else self._public[build]
+
+    def of(self, build: Build) -> str:
+        """The target that makes just this build's output."""
+        return self._owner[self._steps.of_build[build]]
+
+    def script(self) -> str:
+        lines = [self._step_line(step) for step in self._steps.all]
+        for step, target in self._owner.items():
+            lines.append(_call("_hit_target", target, step.name))
+            lines.append(_call("_hit_group", target, *self._targets_before(step)))
+        for build, companions in self._companions.items():
+            lines.append(
+                _call("_hit_group", self._public[build], *map(self.of, [build, *companions]))
+            )
+        for group, members in self._groups().items():
+            lines.append(_call("_hit_group", group, *members))
+        return "\n".join(lines) + "\n"
+
+    def _step_line(self, step: Step) -> str:
+        title = re.sub(r"[^A-Za-z0-9_.+/ -]", "_", step.title)
+        return _call("_hit_step", step.name, bracket(title), *(each.name for each in step.after))
+
+    def _targets_before(self, step: Step) -> Iterable[str]:
+        before = [*step.after]
+        before += [e for own in step.after if own not in self._owner for e in own.after]
+        return dict.fromkeys(self._owner[each] for each in before if each in self._owner)
+
+    def _groups(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {target_name(folder): [] for folder in self._folders}
+        for folder in self._folders:
+            if (parent := posixpath.dirname(folder)) in self._folders:
+                groups[target_name(parent)].append(target_name(folder))
+        for build, target in self._public.items():
+            groups[target_name(build.file.target_folder)].append(target)
+        groups |= {"build_tests": [], "build_perf": []}
+        for suite in self._plan.request.suites:
+            umbrella = "build_perf" if suite.configuration else "build_tests"
+            for group in filter(None, {umbrella, suite.parent_target} - {target_name(suite.label)}):
+                groups.setdefault(group, []).append(target_name(suite.label))
+        return groups
+
+    def _folder_paths(self) -> dict[str, None]:
+        folders = dict.fromkeys(suite.label for suite in self._plan.request.suites)
+        for file in self._plan.files:
+            folder = file.target_folder
+            while folder not in folders:
+                folders[folder] = None
+                folder = posixpath.dirname(folder)
+        return folders
+
+    def _fresh_name(self, path: str) -> str:
+        name = wanted = target_name(path)
+        count = 1
+        while name in self._taken:
+            count += 1
+            name = f"{wanted}-{count}"
+        self._taken.add(name)
+        return name
+
+
+def _call(function: str, *arguments: str) -> str:
+    return f"{function}({' '.join(arguments)})"

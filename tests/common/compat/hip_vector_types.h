@@ -1,0 +1,2 @@
+// The name that this header had before HIP 1.3.
+#include <hip/hip_vector_types.h>
