@@ -1,0 +1,5 @@
+import sys
+
+from hit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,62 @@
+"""The command line."""
+
+import argparse
+import importlib
+import io
+import os
+import shlex
+import signal
+import sys
+
+from hit import __version__
+from hit.errors import HitError
+
+_COMMANDS = ("run", "list", "doctor", "check", "configure")
+_TAKE_TEST_ARGUMENTS = ("run", "check")
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    # Every request to stop cleans up as Ctrl-C does, but nohup keeps its meaning.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        status: int = arguments.main(arguments)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (HitError, OSError) as error:
+        print(f"hit: error: {error}", file=sys.stderr)
+        return 2
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="hit", description="Builds, runs and judges HIP tests.")
+    parser.add_argument("--version", action="version", version=f"hit {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    chosen = words[0] if words and words[0] in _COMMANDS else None
+    # Importing only the chosen command keeps the start quick.
+    for name in [chosen] if chosen else _COMMANDS:
+        module = importlib.import_module(f"hit.commands.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(main=module.main)
+        module.add_arguments(command)
+    if not chosen:
+        return parser.parse_args(words)
+
+    if chosen == "check":
+        try:
+            words = [*words, *shlex.split(os.environ.get("HIT_ARGS", ""))]
+        except ValueError as error:
+            raise HitError(f"HIT_ARGS: {error}") from None
+    split = words.index("--") if chosen in _TAKE_TEST_ARGUMENTS and "--" in words else len(words)
+    namespace = argparse.Namespace(test_arguments=words[split + 1 :])
+    return command.parse_intermixed_args(words[1:split], namespace)

@@ -1,0 +1,34 @@
+"""Build and run the tests of a configured CMake project, as its `check` target does."""
+
+import argparse
+
+from hit.commands import options
+from hit.commands.configure import project_defaults
+from hit.commands.execution import execute
+from hit.files import absolute
+from hit.generate.project import read_project_request
+from hit.platforms.machine import choose_platform
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("build", metavar="DIR", help="the project's build folder")
+    parser.add_argument("-C", dest="configuration", default="", help="as for ctest: performance")
+    options.add_machine(parser)
+    options.add_filter(parser)
+    options.add_running(parser)
+    # What isn't given comes from the project's settings.
+    parser.set_defaults(platform=None, arch=None, timeout=None)
+    parser.epilog = "HIT_ARGS holds further arguments. Those after -- go to every test."
+
+
+def main(arguments: argparse.Namespace) -> int:
+    project = read_project_request(absolute(arguments.build))
+    for name, value in project_defaults(project).items():
+        if getattr(arguments, name) is None:
+            setattr(arguments, name, value)
+    invocation = ["check", arguments.build]
+    if arguments.configuration:
+        invocation += ["-C", arguments.configuration]
+    platform, _ = choose_platform(arguments.platform)
+    wanted = options.filter_of(arguments, arguments.configuration)
+    return execute(project.request, platform, wanted, arguments, invocation)

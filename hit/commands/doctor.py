@@ -1,0 +1,53 @@
+"""Show what was found and chosen, run one kernel, and say how to mend what is missing."""
+
+import argparse
+import shutil
+
+from hit import resources
+from hit.commands import options
+from hit.errors import HitError
+from hit.platforms.cache import cache_root, cxx
+from hit.platforms.devices import gpu_vendors_present, run_one_kernel
+from hit.platforms.machine import choose_platform, prepare
+from hit.processes import output_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_machine(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    for tool in ("cmake", "ctest", "ninja", "make", cxx(), "hipcc", "nvcc"):
+        _show(tool, shutil.which(tool) or "not on PATH")
+    _show("cache", str(cache_root()))
+    present = gpu_vendors_present()
+    _show("GPUs", "; ".join(f"{vendor}: {sign}" for vendor, sign in present.items()) or "none")
+    platform, why = choose_platform(arguments.platform)
+    _show("platform", f"{platform} ({why})")
+    try:
+        _try_platform(platform, arguments)
+    except HitError:
+        missing = output_of(["sh", resources.ROOT / "scripts/packages.sh", "missing", platform])[1]
+        if missing:
+            _show("to mend", f"install what Debian calls {' '.join(missing.split())}")
+        raise
+    return 0
+
+
+def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
+    machine = prepare(platform, options.wishes_of(arguments), needs_device=True)
+    _show("toolchain", machine.toolchain.description)
+    _show("prefix", str(machine.toolchain.prefix))
+    for device in machine.devices:
+        _show(f"device {device.index}", f"{device.name} ({device.architecture})")
+    source = "as asked" if arguments.arch else "as the devices say, unless OFFLOAD_ARCH_STR is set"
+    if platform != "cpu":
+        _show("builds for", f"{' '.join(machine.toolchain.architectures)} ({source})")
+    if problem := run_one_kernel(machine.toolchain):
+        hint = "check that the architectures above are the devices', and that the driver works"
+        raise HitError(f"a kernel compiled, but did not run: {problem}", hint)
+    _show("kernel", "compiled, ran and gave the right values")
+
+
+def _show(subject: str, finding: str) -> None:
+    print(f"{subject:>10}  {finding}", flush=True)

@@ -1,0 +1,120 @@
+"""Shows a run as it goes: a live line and colour on a terminal, plain lines in a pipe."""
+
+import os
+import re
+import shutil
+from typing import TextIO
+
+from hit.report.results import Result, Run, Status
+
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
+_LINES_AT_EACH_END = 25
+_LONGEST_LINE = 2000
+_RED, _GREEN, _YELLOW, _DIM, _BOLD = "31", "32", "33", "2", "1"
+
+
+class Terminal:
+    def __init__(self, stream: TextIO, verbose: bool) -> None:
+        self._stream, self._verbose = stream, verbose
+        self._is_live = stream.isatty() and os.environ.get("TERM") != "dumb"
+        self._has_colour = self._is_live and not os.environ.get("NO_COLOR")
+        self._total = self._finished = self._failed = 0
+        self._running: list[str] = []
+
+    def begin(self, run: Run) -> None:
+        self._line(self._paint(_BOLD, f"hit: platform {_where(run)}"))
+        for note in run.notes:
+            self.note(note)
+
+    def note(self, text: str) -> None:
+        self._line(self._paint(_DIM, f"note: {text}"))
+
+    def building(self, progress: str, title: str) -> None:
+        if self._is_live:
+            self._status(f"building [{progress}] {title}")
+        elif self._verbose:
+            self._line(f"building [{progress}] {title}")
+
+    def testing(self, count: int) -> None:
+        self._total, self._finished, self._failed = count, 0, 0
+
+    def started(self, name: str) -> None:
+        self._running.append(name)
+        self._show_progress()
+
+    def finished(self, result: Result) -> None:
+        if result.name in self._running:
+            self._running.remove(result.name)
+        self._finished += 1
+        self._failed += result.status.fails_the_run
+        reason = f": {result.reason}" if result.reason else ""
+        status = self._paint(_colour_of(result.status), f"{result.status.value:>12}")
+        self._line(f"{status} {result.seconds:7.2f}s  {_plain(result.name + reason)}")
+        if self._verbose and result.output:
+            self._line(_plain(result.output).removesuffix("\n"))
+        self._show_progress()
+
+    def summary(self, run: Run) -> None:
+        shown: dict[str, str] = {}
+        for result in run.failures:
+            self._line("")
+            self._line(self._paint(_RED, f"--- {result.status.value}: {_plain(result.name)}"))
+            self._line(_plain(result.reason))
+            first = shown.setdefault(result.output, result.name)
+            if result.status is Status.BUILD_FAILED and result.output and first != result.name:
+                self._line(f"  | (as for {first})")
+            else:
+                for line in _excerpt(result.output):
+                    self._line(f"  | {line}")
+            self._line(f"directive: {result.place}")
+            self._line(f"rerun:     {result.rerun}")
+
+        counts = [f"{len(run.built)} built"] if run.build_only else []
+        counts += [self._paint(_colour_of(s), f"{n} {s.value}") for s, n in run.counts.items()]
+        counts += [f"{len(run.not_run)} not run"] if run.not_run else []
+        times = f"build {run.build_seconds:.1f} s"
+        times += "" if run.build_only else f", tests {run.test_seconds:.1f} s"
+        self._line("")
+        if run.stopped_because:
+            self._line(self._paint(_RED, f"hit: stopped: {run.stopped_because}"))
+        self._line(f"hit: {', '.join(counts) or 'nothing ran'} on {_where(run)}; {times}")
+
+    def _show_progress(self) -> None:
+        if self._is_live and self._running:
+            failed = f", {self._failed} failed" if self._failed else ""
+            names = ", ".join(name.rpartition("/")[2] for name in self._running)
+            self._status(f"testing [{self._finished}/{self._total}{failed}] {_plain(names)}")
+
+    def _status(self, text: str) -> None:
+        width = shutil.get_terminal_size().columns - 1
+        self._stream.write(f"\r\x1b[K{text[:width]}")
+        self._stream.flush()
+
+    def _line(self, text: str) -> None:
+        print(("\r\x1b[K" if self._is_live else "") + text, file=self._stream, flush=True)
+
+    def _paint(self, colour: str, text: str) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self._has_colour else text
+
+
+def _where(run: Run) -> str:
+    return f"{run.platform} ({run.device})"
+
+
+def _colour_of(status: Status) -> str:
+    if status is Status.EXCLUDED:
+        return _DIM
+    return _RED if status.fails_the_run else _GREEN if status is Status.PASSED else _YELLOW
+
+
+def _plain(text: str) -> str:
+    return _ESCAPES.sub("", text)
+
+
+def _excerpt(output: str) -> list[str]:
+    lines = [line[:_LONGEST_LINE] for line in _plain(output).splitlines()]
+    left_out = len(lines) - 2 * _LINES_AT_EACH_END
+    if left_out <= 1:
+        return lines
+    gap = f"[{left_out} lines left out; -v and --json have them]"
+    return [*lines[:_LINES_AT_EACH_END], gap, *lines[-_LINES_AT_EACH_END:]]

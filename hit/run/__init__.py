@@ -1,0 +1,1 @@
+"""Driving CMake and CTest."""

@@ -1,0 +1,94 @@
+"""Builds through CMake, going on past failures."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from hit.errors import HitError
+from hit.generate.project import write_own_project
+from hit.generate.steps import Step
+from hit.generate.workspace import Workspace
+from hit.plan.model import Build
+from hit.platforms.cache import generator_arguments, run_or_explain
+from hit.processes import started
+
+_PROGRESS = re.compile(r"\[ *(\d+/\d+|\d+%)\] Building (.*)")
+
+
+def claim_build_folder(root: Path) -> None:
+    """Refuses a folder that another CMake project builds in, before anything is written there."""
+    home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
+    if home and Path(home).resolve() != (root / ".hit/project").resolve():
+        raise HitError(f"{root} is the build folder of {home}", "choose another with -B")
+
+
+def configure_own_project(root: Path) -> None:
+    source = write_own_project(root)
+    if not (root / "CTestTestfile.cmake").is_file() or not (root / "CMakeCache.txt").is_file():
+        generator = [] if (root / "CMakeCache.txt").is_file() else generator_arguments()
+        run_or_explain(["cmake", "-S", source, "-B", root, *generator], "configure the build")
+
+
+def build(
+    workspace: Workspace, builds: list[Build], jobs: int, on_progress: Callable[[str, str], None]
+) -> None:
+    """Steps record their own failures; any other failure of the build tool is an error."""
+    root = workspace.root
+    if not builds:
+        return
+    is_ninja = "Ninja" in _cache_value(root, "CMAKE_GENERATOR")
+    targets = [workspace.targets.of(each) for each in builds]
+    # Make builds the targets of its command line one after another.
+    if len(builds) == len(workspace.plan.builds):
+        targets = ["build_tests", "build_perf"]
+    command = ["cmake", "--build", str(root), "--parallel", str(jobs), "--target", *targets]
+    # The plan is written, so a project that configures again must not scan.
+    variables = {"HIT_PLANNED": str(root)}
+    if not is_ninja:
+        # Make looks up its command line's targets before it lets CMake add new ones.
+        with started(["make", "-C", root, "cmake_check_build_system"], variables) as process:
+            process.communicate()
+
+    steps = _closure([workspace.steps.of_build[each] for each in builds])
+    for step in steps:
+        (root / f"{step.base}.failed").unlink(missing_ok=True)
+    tail: deque[str] = deque(maxlen=20)
+    with started([*command, "--", *(["-k", "0"] if is_ninja else ["-k"])], variables) as process:
+        for line in process.stdout or ():
+            tail.append(line)
+            if progress := _PROGRESS.match(line):
+                on_progress(progress[1], progress[2])
+        process.wait()
+    if process.returncode != 0 and not any(_failure_log(root, step) for step in steps):
+        raise HitError(f"the build tool failed:\n{''.join(tail).rstrip()}")
+
+
+def failure_of(workspace: Workspace, of: Build) -> tuple[str, str] | None:
+    """The reason and the log, if the build or anything before it failed."""
+    for step in _closure([workspace.steps.of_build[of]]):
+        if log := _failure_log(workspace.root, step):
+            reason, _, text = log.partition("\n")
+            return reason, text
+    return None
+
+
+def _closure(steps: list[Step]) -> list[Step]:
+    found, seen = list(steps), set(steps)
+    for step in found:
+        found += [earlier for earlier in step.after if earlier not in seen]
+        seen.update(step.after)
+    return found
+
+
+def _failure_log(root: Path, step: Step) -> str:
+    path = root / f"{step.base}.failed"
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def _cache_value(root: Path, name: str) -> str:
+    cache = root / "CMakeCache.txt"
+    text = os.fsdecode(cache.read_bytes()) if cache.is_file() else ""
+    entry = re.search(rf"^{name}:\w+=(.*)", text, re.MULTILINE)
+    return entry[1] if entry else ""
