@@ -1,0 +1,155 @@
+"""The CPU device's kernels: scheduling, fault reports and sanitizers."""
+
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "cpu_programs"
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+
+
+@pytest.fixture(scope="module")
+def build(cpu_prefix, tmp_path_factory):
+    """Builds a program of cpu_programs/ once for each set of flags."""
+    built = {}
+
+    def build_once(name, *flags):
+        if (name, flags) not in built:
+            program = tmp_path_factory.mktemp("program") / name
+            source = PROGRAMS / f"{name}.hip"
+            done = run(cpu_prefix / "bin/hipcc", source, *flags, "-o", program)
+            assert done.returncode == 0, done.stderr
+            built[name, flags] = program
+        return built[name, flags]
+
+    return build_once
+
+
+def place(name, mark):
+    """The file:line of the line that ends in this comment."""
+    lines = (PROGRAMS / f"{name}.hip").read_text().splitlines()
+    (number,) = (n for n, line in enumerate(lines, 1) if line.endswith(f"// {mark}"))
+    return f"{name}.hip:{number}"
+
+
+LANES = range(64)
+SCHEDULES = {
+    "waves": [2000] * 4,
+    "blocks": list(range(40, 0, -1)),
+    "lock": [140, 0],
+    "volatile": [sum(LANES)] * 64,
+    "rotate": [(lane + 5) % 64 for lane in LANES],
+    "vote-in-loop": [4 * 64 + 16_000] * 64,
+    "vote-after-loop": [64_000 + sum([48, 32, 16][: lane % 4]) for lane in LANES],
+    "recursion": [sum(range(128)) + 7 * (thread ^ 1) for thread in range(128)],
+    "early-return": [70] * 70 + [0],
+    "permute": [(lane - 3) % 64 for lane in LANES]
+    + [lane ^ 1 for lane in LANES]
+    + [lane - 1 if lane % 16 else 0 for lane in LANES]
+    + [7] * 64,
+}
+
+
+# Threads are coroutines at -O3, and fibers at -O0.
+@pytest.mark.parametrize("flags", [(), ("-O0", "-g")], ids=["O3", "O0"])
+@pytest.mark.parametrize("case", SCHEDULES)
+def test_threads_that_depend_on_each_other_give_a_gpus_result(build, case, flags):
+    expected = SCHEDULES[case]
+    done = run(build("scheduling", *flags), case, str(len(expected)))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [int(word) for word in done.stdout.split()] == expected
+
+
+@pytest.mark.parametrize(
+    ("case", "ending", "what", "kernel", "block", "thread"),
+    [
+        ("plain-crash", signal.SIGSEGV, "memory fault at address 0x0", "gather", "3,0,0", "37,0,0"),
+        (
+            "crash-after-barrier",
+            signal.SIGSEGV,
+            "memory fault",
+            "storeAfterBarrier",
+            "0,1,0",
+            "3,2,0",
+        ),
+        ("division", signal.SIGFPE, "division by zero", "divide", "0,0,0", "9,0,0"),
+        ("overflow", signal.SIGSEGV, "stack overflow", "recurse", "0,0,0", "6,0,0"),
+        (
+            "assert",
+            signal.SIGABRT,
+            "`blockIdx.x != 2 || threadIdx.x != 70' failed",
+            "check",
+            "2,0,0",
+            "70,0,0",
+        ),
+    ],
+)
+def test_a_crash_names_kernel_block_and_thread(build, case, ending, what, kernel, block, thread):
+    done = run(build("faults"), case)
+    assert done.returncode == -ending
+    assert what in done.stderr
+    assert f"in kernel {kernel}(" in done.stderr
+    assert f"block ({block}), thread ({thread})" in done.stderr
+
+
+def test_gdb_shows_the_line_of_a_crash_without_g(build):
+    done = run("gdb", "-nx", "-batch", "-ex", "run", "--args", build("faults"), "plain-crash")
+    assert place("faults", "bad read") in done.stdout
+    assert "*sources[i]" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("case", "kernel", "marks", "why"),
+    [
+        ("split-wave", "splitWave", ["even barrier", "odd barrier"], "but thread (1,0,0) waits"),
+        ("spin", "waitForBarrier", ["unreachable flag", "endless spin"], "no thread is left"),
+        ("absent-block", "syncGrid", ["grid barrier"], "another block has ended"),
+        ("not-cooperative", "syncGrid", ["grid barrier"], "needs a cooperative launch"),
+    ],
+)
+def test_a_barrier_that_cannot_complete_is_reported(build, case, kernel, marks, why):
+    done = run(build("faults"), case)
+    assert done.returncode == -signal.SIGABRT
+    assert re.search(rf"deadlock in kernel {kernel}\(.*\), block \(\d,0,0\)", done.stderr)
+    assert why in done.stderr
+    for mark in marks:
+        assert place("faults", mark) in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("sanitizer", "case", "mark", "what", "kernel", "thread"),
+    [
+        ("memory", "past-end", "fill", "offset 4096 of an allocation of 4096", "fill", 204),
+        ("memory", "before-start", "copy", "offset -4 of an allocation", "copy", 0),
+        ("memory", "atomic", "count", "write of 4 bytes out of bounds", "count", 1),
+        ("memory", "after-free", "copy", "read of 4 bytes after free", "copy", 0),
+        ("memory", "pageable", "copy", "not device, pinned or managed", "copy", 0),
+        ("memory", "dynamic", "dynamic", "dynamic shared memory of 252", "useDynamic", 63),
+        ("memory", "static", "static", "a shared variable of 128", "useStatic", 32),
+        ("memory", "private", "private", "a variable of 16", "usePrivate", 4),
+        ("memory", "heap", "heap", "an allocation of 12", "useHeap", 3),
+        ("race", "no-barrier", "unstage", "the write by thread (127,0,0)", "reverse", 0),
+        ("race", "global-race", "shift", "write of global memory", "shiftInPlace", 1),
+    ],
+)
+def test_a_sanitizer_finds(build, sanitizer, case, mark, what, kernel, thread):
+    done = run(build("bugs", f"--hit-sanitize={sanitizer}"), case)
+    assert done.returncode == 1
+    finding, where = done.stderr.strip().splitlines()
+    assert finding.startswith("hit-sanitizer: ")
+    assert f"{place('bugs', mark)}: " in finding
+    assert what in finding
+    assert f"kernel {kernel}(" in where
+    assert where.endswith(f"thread ({thread},0,0)")
+
+
+@pytest.mark.parametrize("sanitizer", ["memory", "race"])
+def test_a_sanitizer_passes_correct_code(build, sanitizer):
+    done = run(build("bugs", f"--hit-sanitize={sanitizer}"), "correct", "3")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "8128 0 2 ", "")
