@@ -21,6 +21,8 @@ _STRAY = re.compile(rf" \* (?=(?:{_SPELLINGS}):)")
 _SWITCHED_OFF = re.compile(
     rf"(?:([A-Za-z])\1+|[XZxz]|_|NO|OFF|SKIP|DISABLED?|TODO|FIXME)_*(?:{_SPELLINGS})"
 )
+# What a formatter leaves when it wraps a long directive: a flag, a placeholder or a source.
+_WRAPPED = re.compile(r"--?[A-Za-z]|%[A-Za-z]|[\w./-]+\.(?:c|cc|cpp|cu|o)(?:$|\s+[A-Z]+_)")
 _REMARKS = {"TODO", "FIXME", "NOTE", "XXX"}
 
 
@@ -102,6 +104,10 @@ def _read_block(block: list[Line]) -> Iterator[DirectiveText | Diagnostic]:
     lines = iter(block)
     for line in lines:
         head = _HEAD.match(line.text)
+        if _WRAPPED.match(line.text):
+            hint = "end the line before it with a backslash, or start a comment with //"
+            yield Diagnostic(line.place, "this looks like the rest of a directive", hint)
+            continue
         if not head:
             continue
         statement = [line]
