@@ -1,8 +1,8 @@
 // A kernel uses a function and a variable that were compiled separately.
 
 /* HIT_START
- * BUILD: %t %s device_code_other.cpp HIPCC_OPTIONS -std=c++17 CLANG_OPTIONS -fgpu-rdc NVCC_OPTIONS
- * -rdc=true
+ * BUILD: %t %s device_code_other.cpp HIPCC_OPTIONS -std=c++17 \
+ *   CLANG_OPTIONS -fgpu-rdc NVCC_OPTIONS -rdc=true
  * TEST: %t
  * HIT_END
  */
