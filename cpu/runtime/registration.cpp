@@ -1,5 +1,7 @@
 #include "runtime/registration.h"
 
+#include <cstdlib>
+
 #include "runtime/device.h"
 
 namespace hit::runtime {
@@ -43,11 +45,20 @@ void remove_symbols(const FatBinary& binary) {
   }
 }
 
+// Few programs check a launch, so an error code could let one pass without its kernels.
+CodePtr load_or_abort(const FatBinary& binary) {
+  try {
+    return exec::CodeObject::from_fat_binary(binary.wrapper);
+  } catch (const exec::LoadError& error) {
+    explain(std::string("can't load the program's kernels: ") + error.what());
+    std::abort();
+  }
+}
+
 std::shared_ptr<Module> module_on(int device, FatBinary& binary) {
   hipModule_t& handle = binary.modules[device];
   if (auto module = find<Module>(handle)) return module;
-  hipModule_t loaded =
-      load_module(device, [&] { return exec::CodeObject::from_fat_binary(binary.wrapper); });
+  hipModule_t loaded = load_module(device, [&] { return load_or_abort(binary); });
   if (find<Module>(handle)) {  // another thread was quicker
     unload_module(loaded);
   } else {
