@@ -13,9 +13,7 @@ MANUAL = HERE.parent.parent / "docs" / "cpu-functions.md"
 
 def run(*command, **variables):
     """The output of a command that must succeed, and that sees no inherited device mask."""
-    inherited = {
-        k: v for k, v in os.environ.items() if not k.endswith("_VISIBLE_DEVICES")
-    }
+    inherited = {k: v for k, v in os.environ.items() if not k.endswith("_VISIBLE_DEVICES")}
     done = subprocess.run(
         command,
         env=inherited | variables,
@@ -29,38 +27,33 @@ def run(*command, **variables):
     return done.stdout
 
 
+def expect_tests_to_pass(program):
+    output = run(program, HIT_CPU_DEVICES="2", HIT_CPU_MEMORY_MIB="64")
+    assert re.search(r"PASSED +\] [1-9]\d* tests", output)
+
+
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
 def test_the_runtimes_own_tests_pass_under(sanitizer, tmp_path):
-    run(
-        "cmake",
-        "-S",
-        HERE / "runtime",
-        "-B",
-        tmp_path,
-        "-GNinja",
-        f"-DHIT_SANITIZER={sanitizer}",
-    )
+    run("cmake", "-S", HERE / "runtime", "-B", tmp_path, "-GNinja", f"-DHIT_SANITIZER={sanitizer}")
     run("cmake", "--build", tmp_path, "--parallel", "2")
-    output = run(
-        tmp_path / "runtime_tests", HIT_CPU_DEVICES="2", HIT_CPU_MEMORY_MIB="64"
-    )
-    assert re.search(r"PASSED +\] [1-9]\d* tests", output)
+    expect_tests_to_pass(tmp_path / "runtime_tests")
+
+
+def test_the_runtimes_tests_with_kernels_pass(cpu_prefix, tmp_path):
+    source, program = HERE / "runtime/kernel_test.hip", tmp_path / "kernel_test"
+    flags = ["-std=c++17", "-O1", "-Wno-deprecated-declarations", "-lgtest_main", "-lgtest"]
+    run(Path(cpu_prefix) / "bin/hipcc", source, "-o", program, *flags)
+    expect_tests_to_pass(program)
 
 
 def exported(prefix, kind):
     """The library's HIP functions: the real ones are strong (T), the refusing ones weak (W)."""
-    symbols = run(
-        "nm", "--dynamic", "--defined-only", "-C", Path(prefix) / "lib/libamdhip64.so"
-    )
+    symbols = run("nm", "--dynamic", "--defined-only", "-C", Path(prefix) / "lib/libamdhip64.so")
     return set(re.findall(rf" {kind} (hip\w+)", symbols))
 
 
 def documented(heading):
-    section = (
-        MANUAL.read_text(encoding="utf-8")
-        .split(f"\n## {heading}\n")[1]
-        .split("\n## ")[0]
-    )
+    section = MANUAL.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return set(re.findall(r"`(hip\w+)`", section[section.index("\n### ") :]))
 
 

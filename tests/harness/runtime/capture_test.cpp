@@ -85,3 +85,23 @@ TEST_F(Captures, TheModeSaysWhoMayAllocate) {
   EXPECT_OK(hipStreamDestroy(origin));
   EXPECT_OK(allocate());
 }
+
+TEST_F(Captures, TakeNodesThatAreAddedByHand) {
+  begin();
+  EXPECT_OK(hipLaunchHostFunc(origin, increment, &count));
+  hipStreamCaptureStatus status{};
+  const hipGraphNode_t* last = nullptr;
+  size_t last_count = 0, edges = 0;
+  EXPECT_OK(hipStreamGetCaptureInfo_v2(origin, &status, nullptr, &graph, &last, &last_count));
+  EXPECT_EQ(status, hipStreamCaptureStatusActive);
+  EXPECT_EQ(hipGraphDestroy(graph), hipErrorIllegalState);
+  hipGraphNode_t added = nullptr;
+  EXPECT_OK(hipGraphAddEmptyNode(&added, graph, last, last_count));
+  EXPECT_OK(hipStreamUpdateCaptureDependencies(origin, &added, 1, hipStreamSetCaptureDependencies));
+  EXPECT_OK(hipLaunchHostFunc(origin, increment, &count));
+  EXPECT_OK(end());
+  EXPECT_OK(hipGraphGetEdges(graph, nullptr, nullptr, &edges));
+  EXPECT_EQ(edges, 2U);
+  EXPECT_OK(hipGraphNodeGetDependentNodes(added, nullptr, &edges));
+  EXPECT_EQ(edges, 1U);
+}

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -89,4 +90,40 @@ TEST_F(Copies, BoxesAgreeWithAPlainLoop) {
     EXPECT_OK(hipMemcpy3D(&out));
     ASSERT_EQ(actual, expected) << "round " << round;
   }
+}
+
+TEST_F(Copies, DriverStyleReadsOnlyTheFieldsOfItsMemoryTypes) {
+  const HIP_ARRAY3D_DESCRIPTOR shape{2, 2, 2, HIP_AD_FORMAT_UNSIGNED_INT8, 2, 0};
+  std::vector<uint8_t> source(16), row(3);
+  std::iota(source.begin(), source.end(), 0);
+  HIP_MEMCPY3D in;
+  std::memset(&in, 0xff, sizeof in);
+  EXPECT_OK(hipArray3DCreate(&in.dstArray, &shape));
+  in.dstMemoryType = hipMemoryTypeArray;
+  in.srcMemoryType = hipMemoryTypeHost;
+  in.srcHost = source.data();
+  in.srcXInBytes = in.srcY = in.srcZ = in.dstXInBytes = in.dstY = in.dstZ = 0;
+  in.srcPitch = in.WidthInBytes = 4;
+  in.srcHeight = in.Height = in.Depth = 2;
+  EXPECT_OK(hipDrvMemcpy3D(&in));
+
+  HIP_MEMCPY3D out{};
+  out.srcMemoryType = hipMemoryTypeArray;
+  out.srcArray = in.dstArray;
+  out.srcXInBytes = out.srcY = out.srcZ = out.Height = out.Depth = 1;
+  out.dstMemoryType = hipMemoryTypeHost;
+  out.dstHost = row.data();
+  out.WidthInBytes = 3;
+  EXPECT_OK(hipDrvMemcpy3DAsync(&out, nullptr));
+  EXPECT_EQ(row, std::vector<uint8_t>({13, 14, 15}));
+}
+
+TEST_F(Copies, PerThreadFormsStayOutOfTheNullStream) {
+  char *device = device_memory(4), host[5] = {};
+  const Gate gate(new_stream());  // the null stream would wait for it
+  EXPECT_OK(hipMemset_spt(device, 'a', 4));
+  EXPECT_OK(hipMemset2D_spt(device, 2, 'b', 1, 2));
+  EXPECT_OK(hipMemcpy_spt(host, device, 4, hipMemcpyDeviceToHost));
+  EXPECT_OK(hipStreamQuery_spt(nullptr));
+  EXPECT_STREQ(host, "baba");
 }

@@ -109,3 +109,51 @@ TEST_F(Graphs, ChildrenAndClonesAreCopies) {
   run(instantiate());
   EXPECT_EQ(count, 2);
 }
+
+TEST_F(Graphs, CopyAndFillNodesReportAndChangeTheirParameters) {
+  int* values = pinned_memory<int>(4);
+  hipMemsetParams fill{};
+  fill.dst = values;
+  fill.elementSize = sizeof(int);
+  fill.width = fill.height = 1;
+  fill.value = 5;
+  hipGraphNode_t fill_node = nullptr, copy_node = nullptr;
+  EXPECT_OK(hipGraphAddMemsetNode(&fill_node, graph, nullptr, 0, &fill));
+  EXPECT_OK(hipGraphAddMemcpyNode1D(&copy_node, graph, &fill_node, 1, values + 1, values,
+                                    sizeof(int), hipMemcpyDefault));
+  hipMemcpy3DParms copy{};
+  EXPECT_EQ(hipGraphMemcpyNodeGetParams(fill_node, &copy), hipErrorInvalidValue);
+  EXPECT_EQ(hipGraphMemsetNodeSetParams(copy_node, &fill), hipErrorInvalidValue);
+  EXPECT_OK(hipGraphMemcpyNodeGetParams(copy_node, &copy));
+  copy.dstPtr.ptr = values + 2;
+  EXPECT_OK(hipGraphMemcpyNodeSetParams(copy_node, &copy));
+  hipGraphExec_t executable = instantiate();
+  run(executable);
+
+  fill.value = 6;
+  EXPECT_OK(hipGraphExecMemsetNodeSetParams(executable, fill_node, &fill));
+  EXPECT_OK(hipGraphExecMemcpyNodeSetParams1D(executable, copy_node, values + 3, values,
+                                              sizeof(int), hipMemcpyDefault));
+  run(executable);
+  EXPECT_EQ(std::vector(values, values + 4), std::vector({6, 0, 5, 6}));
+  EXPECT_OK(hipGraphMemsetNodeGetParams(fill_node, &fill));
+  EXPECT_EQ(fill.value, 5U);
+}
+
+TEST_F(Graphs, EventNodesWaitAndRecordAtEachLaunch) {
+  hipEvent_t awaited = new_event(), recorded = new_event(), reported = nullptr;
+  hipGraphNode_t wait = nullptr, record = nullptr;
+  EXPECT_OK(hipGraphAddEventWaitNode(&wait, graph, nullptr, 0, recorded));
+  EXPECT_OK(hipGraphEventWaitNodeSetEvent(wait, awaited));
+  EXPECT_OK(hipGraphAddEventRecordNode(&record, graph, &wait, 1, recorded));
+  EXPECT_OK(hipGraphEventRecordNodeGetEvent(record, &reported));
+  EXPECT_EQ(reported, recorded);
+  hipGraphExec_t executable = instantiate();
+  hipStream_t other = new_stream(hipStreamNonBlocking);
+  Gate gate(other);
+  EXPECT_OK(hipEventRecord(awaited, other));
+  EXPECT_OK(hipGraphLaunch(executable, nullptr));
+  EXPECT_EQ(hipEventQuery(recorded), hipErrorNotReady);
+  gate.open();
+  EXPECT_OK(hipEventSynchronize(recorded));
+}

@@ -138,3 +138,23 @@ TEST_F(Memory, ArraysAndTexturesNeedARealFormatAndSize) {
   EXPECT_OK(hipDestroyTextureObject(texture));
   EXPECT_EQ(hipDestroyTextureObject(texture), hipErrorInvalidValue);
 }
+
+TEST_F(Memory, AChosenPoolServesItsDeviceUntilItIsDestroyed) {
+  hipMemPoolProps properties{};
+  properties.allocType = hipMemAllocationTypePinned;
+  properties.location = {hipMemLocationTypeDevice, 0};
+  hipMemPool_t pool = nullptr, reported = nullptr, fallback = nullptr;
+  EXPECT_OK(hipMemPoolCreate(&pool, &properties));
+  EXPECT_EQ(hipDeviceSetMemPool(1, pool), hipErrorInvalidValue);
+  EXPECT_OK(hipDeviceSetMemPool(0, pool));
+  void* memory = nullptr;
+  EXPECT_OK(hipMallocAsync(&memory, 10, nullptr));
+  EXPECT_OK(hipPointerGetAttribute(&reported, HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, memory));
+  EXPECT_EQ(reported, pool);
+  EXPECT_OK(hipMemPoolDestroy(pool));
+  EXPECT_OK(hipFree(memory));
+  EXPECT_OK(hipDeviceGetMemPool(&reported, 0));
+  EXPECT_OK(hipDeviceGetDefaultMemPool(&fallback, 0));
+  EXPECT_EQ(reported, fallback);
+  EXPECT_EQ(hipMemPoolDestroy(fallback), hipErrorInvalidValue);
+}
