@@ -1,0 +1,153 @@
+// The main() of every Catch2 test. Plain C++, so that it is compiled once for all platforms.
+//
+//   program --hit-list-cases              prints "hit-case: NAME" for each case that isn't hidden
+//   program --hit-case NAME [options]     runs that case
+//   program [options]                     runs the cases that Catch2 selects
+//
+// A run ends as a plain test does: PASSED and status 0, a reason and status 127, or status 1.
+#define CATCH_CONFIG_RUNNER
+#include "framework.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "case_notes.h"
+
+#define HIT_CATCH2_HAS_SKIP (CATCH_VERSION_MAJOR * 100 + CATCH_VERSION_MINOR >= 303)
+
+namespace {
+
+constexpr int kSkipped = 127;
+
+#if CATCH_VERSION_MAJOR >= 3
+using Listener = Catch::EventListenerBase;
+using Properties = Catch::TestCaseProperties;
+#else
+using Listener = Catch::TestEventListenerBase;
+using Properties = Catch::TestCaseInfo::SpecialProperties;
+#endif
+
+struct Tally {
+  int cases = 0;
+  int skipped = 0;
+  std::string skipReason;
+  bool threadFailed = false;
+} tally;
+
+class Tallier : public Listener {
+ public:
+  using Listener::Listener;
+
+#if HIT_CATCH2_HAS_SKIP
+  void assertionEnded(const Catch::AssertionStats& stats) override {
+    if (stats.assertionResult.getResultType() == Catch::ResultWas::ExplicitSkip) {
+      hit::CaseNotes::current().skip(std::string(stats.assertionResult.getMessage()));
+    }
+  }
+#endif
+
+  void testCaseEnded(const Catch::TestCaseStats& stats) override {
+    Listener::testCaseEnded(stats);
+    ++tally.cases;
+    const std::string reason = hit::CaseNotes::current().takeSkipReason();
+    if (!reason.empty()) {
+      ++tally.skipped;
+      tally.skipReason = reason;
+    }
+    // A case that forgets HIP_CHECK_THREAD_FINALIZE has failed all the same.
+    const std::string failures = hit::CaseNotes::current().takeThreadFailures();
+    std::cout << failures;
+    tally.threadFailed |= !failures.empty();
+  }
+};
+
+std::string oneLine(std::string text) {
+  const auto isControl = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
+  std::replace_if(text.begin(), text.end(), isControl, ' ');
+  return text;
+}
+
+std::vector<Catch::TestCaseInfo*> registeredCases() {
+  std::vector<Catch::TestCaseInfo*> cases;
+  for (const auto& each : Catch::getRegistryHub().getTestCaseRegistry().getAllTests()) {
+    cases.push_back(const_cast<Catch::TestCaseInfo*>(&each.getTestCaseInfo()));
+  }
+  return cases;
+}
+
+void listCases() {
+  std::set<std::string> listed;
+  std::cout << '\n';  // A static initialiser may have left a line unfinished.
+  for (const Catch::TestCaseInfo* each : registeredCases()) {
+    const std::string name = oneLine(each->name);
+    if (!each->isHidden() && listed.insert(name).second) std::cout << "hit-case: " << name << '\n';
+  }
+}
+
+// Catch2's filters ignore case and cannot spell every name, so we hide the other cases instead.
+bool showOnly(const std::string& name) {
+  const int hidden = static_cast<int>(Properties::IsHidden);
+  const std::vector<Catch::TestCaseInfo*> cases = registeredCases();
+  const auto isNamed = [&](const Catch::TestCaseInfo* each) {
+    return oneLine(each->name) == oneLine(name);
+  };
+  const bool isListed = std::any_of(cases.begin(), cases.end(), [&](const auto* each) {
+    return isNamed(each) && !each->isHidden();
+  });
+  for (Catch::TestCaseInfo* each : cases) {
+    const bool shown = isNamed(each) && !(isListed && each->isHidden());
+    const int others = static_cast<int>(each->properties) & ~hidden;
+    each->properties = static_cast<Properties>(shown ? others : others | hidden);
+  }
+  return std::any_of(cases.begin(), cases.end(), isNamed);
+}
+
+int fail(const std::string& cause) {
+  std::cout << "error: " << cause << std::endl;
+  return EXIT_FAILURE;
+}
+
+int runAndJudge(Catch::Session& session) {
+#if CATCH_VERSION_MAJOR >= 3
+  session.configData().allowZeroTests = true;  // Or a skip would look like a failure.
+#endif
+  if (session.run() != 0 || tally.threadFailed) return EXIT_FAILURE;
+  if (tally.cases == 0) return fail("no test case ran");
+  if (tally.skipped == tally.cases) {
+    std::cout << '\n' << oneLine(tally.skipReason) << std::endl;
+    return kSkipped;
+  }
+  std::cout << "\nPASSED" << std::endl;
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+CATCH_REGISTER_LISTENER(Tallier)
+
+int main(int argc, char* argv[]) {
+  const std::string mode = argc > 1 ? argv[1] : "";
+  const int ownWords = mode == "--hit-case" ? 2 : mode == "--hit-list-cases" ? 1 : 0;
+  if (argc <= ownWords) return fail("--hit-case needs the name of a case");
+  std::vector<const char*> words = {argv[0]};
+  words.insert(words.end(), argv + 1 + ownWords, argv + argc);
+
+  Catch::Session session;
+  if (session.applyCommandLine(static_cast<int>(words.size()), words.data()) != 0) {
+    return EXIT_FAILURE;
+  }
+  if (mode == "--hit-list-cases") {
+    listCases();
+    return EXIT_SUCCESS;
+  }
+  if (mode == "--hit-case") {
+    const std::vector<std::string>& filters = session.configData().testsOrTags;
+    if (!filters.empty()) return fail("'" + filters[0] + "' selects cases, as --hit-case does");
+    if (!showOnly(argv[2])) return fail("there is no test case '" + std::string(argv[2]) + "'");
+  }
+  return runAndJudge(session);
+}
