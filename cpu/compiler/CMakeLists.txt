@@ -19,8 +19,10 @@ set(lowering_sources
     lower/library.cpp
     lower/lower.cpp
     lower/retarget.cpp
+    lower/row_loop.cpp
     lower/sanitize.cpp
     lower/shared_memory.cpp
+    lower/strided_loops.cpp
     lower/unsupported.cpp
     lower/wait_order.cpp
     lower/wait_placement.cpp)

@@ -176,7 +176,8 @@ class Parser {
 
     flags.push_back(argument.str());
     if (is_one_of(argument, {"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###",
-                             "--help", "--cuda-host-only", "--offload-host-only"})) {
+                             "--help", "--cuda-host-only", "--offload-host-only"}) ||
+        starts_with_one_of(argument, {"-print-", "--print-", "-dump"})) {
       request(Action::kInspect);
     } else if (argument == "-fgpu-rdc" || argument == "-fno-gpu-rdc") {
       command_.relocatable_device_code = argument == "-fgpu-rdc";

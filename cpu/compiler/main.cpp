@@ -52,13 +52,23 @@ void compile_and_link(const Command& command, Compiler& compiler, Scratch& scrat
                                                                          scratch);
 }
 
-void execute(const Command& command) {
+// A HIP source is read once for each side.
+void save_standard_input(Command& command, Scratch& scratch) {
+  for (Source& source : command.sources) {
+    if (source.path != "-") continue;
+    source.path = scratch.file("stdin");
+    write_file(source.path, read_file("/dev/stdin"));
+  }
+}
+
+void execute(Command command) {
   if (command.show_version) {
     llvm::outs() << "HIP version: " << toolchain::kHipVersion << " (hit CPU device)\n";
     llvm::outs().flush();
     return run({toolchain::kClang, "--version"});
   }
   Scratch scratch;
+  save_standard_input(command, scratch);
   Compiler compiler(command, scratch);
   if (command.action == Action::kInspect) return compiler.inspect();
   // Clang would log the header cache's own files too. SUNPRO_DEPENDENCIES gives the true list.

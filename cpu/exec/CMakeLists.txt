@@ -4,6 +4,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 add_library(
   hit_exec STATIC
+  block_barriers.cpp
   block_run.cpp
   bounds_check.cpp
   code_object.cpp

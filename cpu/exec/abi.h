@@ -51,7 +51,12 @@ enum class Wait : uint32_t {
   kBlock,      // the barriers
   kGrid,
   kMultiGrid,
+  kStride,  // a grid-stride loop, in which neighbouring threads share cache lines
 };
+
+constexpr bool is_barrier(Wait wait) {
+  return wait == Wait::kBlock || wait == Wait::kGrid || wait == Wait::kMultiGrid;
+}
 
 // A place in a kernel where threads wait. The lanes of a wave that wait at the lowest `order` go
 // on first, which brings them together again after a branch.
@@ -84,9 +89,6 @@ struct Thread {
   uint32_t polls;
   Frame* frame;  // if it is a coroutine
 };
-
-// Most loops that poll end by themselves, so a thread gives way only now and then.
-inline constexpr uint32_t kPollsPerSwitch = 16;
 
 // A memory access in a kernel that was compiled with a sanitizer.
 struct Access {

@@ -13,18 +13,18 @@ using abi::Wait;
 constexpr uint32_t kPollsBeforeOthersRun = 256;
 constexpr uint32_t kPollsPerStall = 4 * kPollsBeforeOthersRun;  // for each wave
 constexpr uint32_t kStepsPerTurn = 64;
-constexpr std::chrono::seconds kSuspiciousSpin{5};
 
 [[gnu::tls_model("initial-exec")]] thread_local Lane* running_lane = nullptr;
 
-bool is_barrier(Wait wait) { return wait >= Wait::kBlock; }
 bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
-uint64_t bit(uint32_t lane) { return uint64_t{1} << lane; }
-uint32_t first_lane(uint64_t lanes) { return __builtin_ctzll(lanes); }
 
-template <typename Visit>
-void for_each_lane(uint64_t lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(first_lane(lanes));
+void fill_exchange(abi::Exchange& exchange, const Lane* lanes, uint64_t group) {
+  exchange.active = group;
+  exchange.nonzero = 0;
+  for_each_lane(group, [&](uint32_t i) {
+    exchange.operands[i] = lanes[i].operand;
+    exchange.nonzero |= uint64_t{lanes[i].operand != 0} << i;
+  });
 }
 
 }  // namespace
@@ -112,6 +112,7 @@ BlockRun::Status BlockRun::start_threads() {
   waves_.resize((live_threads_ + kWarpSize - 1) / kWarpSize);
   for (Wave& wave : waves_) wave.reset();
   grid_ticket_.reset();
+  worked_ = true;
 
   uint32_t rank = 0;
   for (uint32_t z = 0; z < depth; ++z) {
@@ -121,7 +122,7 @@ BlockRun::Status BlockRun::start_threads() {
         Lane& lane = lanes_[rank] = {
             {{{x, y, z}, rank}, &block_, &wave.exchange, nullptr, 0, 0, nullptr}, this, fiber_};
         start_thread(lane);
-        note_pause(wave, lane, nullptr);
+        book(wave, {lane.site, bit(rank % kWarpSize), lane.operand});
       }
     }
   }
@@ -143,37 +144,40 @@ void BlockRun::resume_fiber(Lane& lane) {
   if (lane.fiber->finished()) fibers_.give_back(lane.fiber);
 }
 
+// Neighbouring lanes mostly stop at the same site, so they are booked together.
 void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
   const bool is_coroutine = kernel_->flags & abi::KernelRecord::kCoroutine;
+  Fiber* const own_fiber = fiber_;
+  Arrival arrival;
+  bool moved = false;
   for_each_lane(group, [&](uint32_t i) {
     Lane& lane = *(running_lane = &lanes[i]);
     const abi::Site* before = std::exchange(lane.site, nullptr);
     if (is_coroutine) {
-      lane.fiber = fiber_;
+      lane.fiber = own_fiber;
       lane.frame->resume(lane.frame);
     } else {
       resume_fiber(lane);
     }
-    note_pause(wave, lane, before);
+    moved |= lane.site != before;
+    if (lane.site != arrival.site) book(wave, std::exchange(arrival, {lane.site}));
+    arrival.lanes |= bit(i);
+    arrival.sum += lane.operand;
   });
+  book(wave, arrival);
+  worked_ |= moved;
 }
 
-inline void BlockRun::note_pause(Wave& wave, const Lane& lane, const abi::Site* before) {
-  const abi::Site* site = lane.site;
-  const uint64_t own_bit = bit(lane.place.rank % kWarpSize);
-  if (site == nullptr) {
-    --live_threads_;
-    worked_ = true;
-  } else if (is_barrier(site->wait)) {
-    if (wave.at_barrier == 0) wave.barrier = site;
-    if (wave.barrier != site) wave.barrier = nullptr;
-    wave.at_barrier |= own_bit;
-    wave.barrier_sum += lane.operand;
-    worked_ = true;
+void BlockRun::book(Wave& wave, Arrival arrival) {
+  if (arrival.lanes == 0) return;
+  if (arrival.site == nullptr) {
+    live_threads_ -= __builtin_popcountll(arrival.lanes);
+  } else if (is_barrier(arrival.site->wait)) {
+    wave.at_barrier.add(arrival);
   } else {
-    wave.waiting |= own_bit;
-    worked_ |= site->wait != Wait::kIdle || site != before;
+    wave.waiting.add(arrival);
   }
+  worked_ |= arrival.site == nullptr || arrival.site->wait != Wait::kIdle;
 }
 
 // All the threads of a kernel ask for the same size, and the first thread asks first.
@@ -201,7 +205,7 @@ BlockRun::Status BlockRun::schedule() {
   while (live_threads_ != 0 && !faulted()) {
     bool stepped = false;
     for (size_t i = 0; i < waves_.size(); ++i) {
-      for (uint32_t steps = 0; waves_[i].waiting != 0 && steps < kStepsPerTurn; ++steps) {
+      for (uint32_t steps = 0; waves_[i].waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
         step(waves_[i], &lanes_[i * kWarpSize]);
         stepped = true;
       }
@@ -216,131 +220,35 @@ BlockRun::Status BlockRun::schedule() {
   return Status::kFinished;
 }
 
+// Resumes the lanes that wait earliest in the code.
 void BlockRun::step(Wave& wave, Lane* lanes) {
-  const abi::Site* lowest = lanes[first_lane(wave.waiting)].site;
-  uint64_t group = 0;
-  for_each_lane(wave.waiting, [&](uint32_t i) {
-    if (lanes[i].site->order < lowest->order) {
-      lowest = lanes[i].site;
-      group = 0;
-    }
-    if (lanes[i].site == lowest) group |= bit(i);
-  });
+  const uint64_t waiting = wave.waiting.lanes;
+  const abi::Site* lowest = lanes[first_lane(waiting)].site;
+  uint64_t group = waiting;
+  if (wave.waiting.site == nullptr) {
+    group = 0;
+    for_each_lane(waiting, [&](uint32_t i) {
+      if (lanes[i].site->order < lowest->order) {
+        lowest = lanes[i].site;
+        group = 0;
+      }
+      if (lanes[i].site == lowest) group |= bit(i);
+    });
+  }
 
   if (is_poll(lowest->wait)) ++polls_;
-  if (group == wave.waiting) {
+  if (group == waiting) {
     wave.polls_ahead = 0;
   } else if (is_poll(lowest->wait) && ++wave.polls_ahead == kPollsBeforeOthersRun) {
     wave.polls_ahead = 0;
-    for_each_lane(wave.waiting, [&](uint32_t i) {
+    for_each_lane(waiting, [&](uint32_t i) {
       if (lanes[i].site->wait != Wait::kCrossLane) group |= bit(i);
     });
   }
-  release(wave, lanes, group);
-}
 
-void BlockRun::release(Wave& wave, Lane* lanes, uint64_t group) {
-  abi::Exchange& exchange = wave.exchange;
-  exchange.active = group;
-  exchange.nonzero = 0;
-  for_each_lane(group, [&](uint32_t i) {
-    exchange.operands[i] = lanes[i].operand;
-    exchange.nonzero |= uint64_t{lanes[i].operand != 0} << i;
-  });
-  wave.waiting &= ~group;
+  if (lowest->wait == Wait::kCrossLane) fill_exchange(wave.exchange, lanes, group);
+  wave.waiting.lanes &= ~group;
   resume(wave, lanes, group);
-}
-
-// Every live thread is at a barrier. As on a GPU, threads that have returned aren't waited for,
-// and different waves may meet at different calls of __syncthreads().
-bool BlockRun::pass_barrier() {
-  if (faulted()) return true;
-  const Lane* leader = nullptr;
-  uint64_t sum = 0;
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    const Wave& wave = waves_[w];
-    if (wave.at_barrier == 0) continue;
-    const Lane* lanes = &lanes_[w * kWarpSize];
-    const Lane& first = lanes[first_lane(wave.at_barrier)];
-    if (leader == nullptr) leader = &first;
-    const Lane* stray = first.site->wait == leader->site->wait ? nullptr : leader;
-    if (wave.barrier == nullptr) {
-      for_each_lane(wave.at_barrier, [&](uint32_t i) {
-        if (stray == nullptr && lanes[i].site != first.site) stray = &lanes[i];
-      });
-    }
-    if (stray != nullptr) {
-      report_deadlock(describe_wait(first) + ", but " + describe_wait(*stray));
-      return true;
-    }
-    sum += wave.barrier_sum;
-  }
-  if (leader->site->wait != Wait::kBlock && !pass_grid_barrier(*leader)) return faulted();
-
-  races_.forget();
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    Wave& wave = waves_[w];
-    wave.exchange.sum = sum;
-    wave.barrier_sum = 0;
-    resume(wave, &lanes_[w * kWarpSize], std::exchange(wave.at_barrier, 0));
-  }
-  return true;
-}
-
-bool BlockRun::pass_grid_barrier(const Lane& lane) {
-  const bool all_grids = lane.site->wait == Wait::kMultiGrid;
-  if (all_grids ? launch().multi_grid == nullptr : !launch().cooperative) {
-    report_deadlock(describe_wait(lane) + ", which needs a " + (all_grids ? "multi-device " : "") +
-                    "cooperative launch");
-    return false;
-  }
-  if (!grid_ticket_) grid_ticket_ = grid_->barrier.arrive(all_grids);
-  if (grid_->barrier.is_open(*grid_ticket_)) {
-    grid_ticket_.reset();
-    return true;
-  }
-  if (grid_->barrier.is_abandoned(*grid_ticket_)) {
-    report_deadlock(describe_wait(lane) + ", but another block has ended without reaching it");
-  }
-  return false;
-}
-
-// If the threads that aren't at a barrier only watch shared memory, nobody is left to change it.
-// Other memory may still be written by the host or by another block, so that earns a warning.
-void BlockRun::diagnose_spinning() {
-  const auto now = std::chrono::steady_clock::now();
-  if (std::exchange(worked_, false)) {
-    idle_since_ = now;
-    return;
-  }
-  const Lane* spinning = nullptr;
-  const Lane* held_up = nullptr;
-  bool only_shared = true;
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    const Lane* lanes = &lanes_[w * kWarpSize];
-    if (waves_[w].at_barrier != 0 && held_up == nullptr) {
-      held_up = &lanes[first_lane(waves_[w].at_barrier)];
-    }
-    for_each_lane(waves_[w].waiting, [&](uint32_t i) {
-      if (lanes[i].site->wait != Wait::kIdle) return;
-      if (spinning == nullptr) spinning = &lanes[i];
-      only_shared &=
-          lanes[i].operand - reinterpret_cast<uintptr_t>(block_.shared) < kSharedReservation;
-    });
-  }
-  if (spinning == nullptr) return;
-  const std::string situation =
-      (held_up != nullptr ? describe_wait(*held_up) + ", but " : "") + describe_wait(*spinning);
-  if (only_shared) {
-    report_deadlock(situation + " on shared memory that no thread is left to change");
-  } else if (held_up != nullptr && now - idle_since_ > kSuspiciousSpin &&
-             !grid_->warned_of_spinning.exchange(true)) {
-    report("possible deadlock in " + describe_block(*this) + ": " + situation);
-  }
-}
-
-void BlockRun::report_deadlock(const std::string& why) {
-  if (grid_->fail(Fault::kDeadlock)) report("deadlock in " + describe_block(*this) + ": " + why);
 }
 
 }  // namespace hit::exec

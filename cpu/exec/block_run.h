@@ -10,6 +10,7 @@
 #include "exec/fiber.h"
 #include "exec/grid_state.h"
 #include "exec/race_detector.h"
+#include "exec/wave.h"
 
 namespace hit::exec {
 
@@ -50,17 +51,6 @@ class BlockRun {
   RaceDetector& races() { return races_; }
 
  private:
-  struct Wave {
-    uint64_t waiting = 0;  // for other lanes
-    uint64_t at_barrier = 0;
-    uint32_t polls_ahead = 0;            // while other lanes have been kept waiting
-    const abi::Site* barrier = nullptr;  // null if the lanes are at different ones
-    uint64_t barrier_sum = 0;
-    abi::Exchange exchange;
-
-    void reset() { waiting = at_barrier = barrier_sum = polls_ahead = 0; }
-  };
-
   template <Status (BlockRun::*kWork)()>
   Status on_own_fiber();
   Status run_rows();
@@ -70,9 +60,9 @@ class BlockRun {
   void start_thread(Lane& lane);
   void resume_fiber(Lane& lane);
   void resume(Wave& wave, Lane* lanes, uint64_t group);
-  void note_pause(Wave& wave, const Lane& lane, const abi::Site* before);
+  void book(Wave& wave, Arrival arrival);
   void step(Wave& wave, Lane* lanes);
-  void release(Wave& wave, Lane* lanes, uint64_t group);
+
   bool pass_barrier();
   bool pass_grid_barrier(const Lane& lane);
   void diagnose_spinning();

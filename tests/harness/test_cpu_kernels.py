@@ -38,6 +38,11 @@ def place(name, mark):
     return f"{name}.hip:{number}"
 
 
+def sum_by_stride(thread):
+    visited = [i for i in range(thread, 1000, 70) if i < 501 or thread != 501 % 70]
+    return 0 if thread == 5 else sum(visited) + sum(visited[:-1])
+
+
 LANES = range(64)
 SCHEDULES = {
     "waves": [2000] * 4,
@@ -49,6 +54,8 @@ SCHEDULES = {
     "vote-after-loop": [64_000 + sum([48, 32, 16][: lane % 4]) for lane in LANES],
     "recursion": [sum(range(128)) + 7 * (thread ^ 1) for thread in range(128)],
     "early-return": [70] * 70 + [0],
+    "stride": [sum_by_stride(thread) for thread in range(70)],
+    "nested-stride": [7 * i + 4 for i in range(1000)] + [0],
     "permute": [(lane - 3) % 64 for lane in LANES]
     + [lane ^ 1 for lane in LANES]
     + [lane - 1 if lane % 16 else 0 for lane in LANES]

@@ -3,6 +3,7 @@
 
 #include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
+#include "compiler/lower/row_loop.h"
 #include "compiler/lower/steps.h"
 
 namespace hit::compiler {
@@ -11,8 +12,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr size_t kXOffset = offsetof(abi::Place, index);
-constexpr size_t kRankOffset = offsetof(abi::Place, rank);
 static_assert(offsetof(abi::Thread, place) == 0, "a thread's address is also its place's");
 
 Value* load_pointer(IRBuilderBase& builder, Value* base, size_t offset) {
@@ -63,6 +62,7 @@ class EntryBuilder {
     Function& old = *kernel_.function;
     const bool loops = (kernel_.flags & abi::KernelRecord::kWaits) == 0;
     if (loops && must_track_place(old)) kernel_.flags |= abi::KernelRecord::kTracksPlace;
+    const auto strided_loop = loops ? find_restartable_loop(old) : std::nullopt;
     BasicBlock* body = &old.front();
     take_over(old);
 
@@ -80,7 +80,9 @@ class EntryBuilder {
     unpack_arguments(old, load_pointer(builder_, block, offsetof(abi::Block, arguments)),
                      device_layout);
     if (loops) {
-      loop_over_row(body, place);
+      const bool tracks = kernel_.flags & abi::KernelRecord::kTracksPlace;
+      loop_over_row(builder_,
+                    {body, entry_->getArg(1), place, tracks ? thread() : nullptr, strided_loop});
     } else {
       builder_.CreateBr(body);
     }
@@ -127,43 +129,6 @@ class EntryBuilder {
       kernel_.argument_layout.insert(kernel_.argument_layout.end(), {offset, size});
       offset += size;
     }
-  }
-
-  void loop_over_row(BasicBlock* body, Value* place) {
-    LLVMContext& context = builder_.getContext();
-    Type* word = builder_.getInt32Ty();
-    Value* first_x = builder_.CreateLoad(word, field_address(builder_, place, kXOffset));
-    Value* first_rank = builder_.CreateLoad(word, field_address(builder_, place, kRankOffset));
-    BasicBlock* head = BasicBlock::Create(context, "", entry_, body);
-    BasicBlock* latch = BasicBlock::Create(context, "", entry_);
-    for (BasicBlock& block : *entry_) {
-      if (auto* exit = dyn_cast_or_null<ReturnInst>(block.getTerminator())) {
-        IRBuilder<>(exit).CreateBr(latch);
-        exit->eraseFromParent();
-      }
-    }
-    builder_.CreateBr(head);
-
-    builder_.SetInsertPoint(head);
-    PHINode* done = builder_.CreatePHI(word, 2);
-    done->addIncoming(builder_.getInt32(0), &entry_->front());
-    const auto advance = [&](Value* first, size_t offset) {
-      Value* now = builder_.CreateAdd(first, done, "", /*HasNUW=*/true, /*HasNSW=*/true);
-      builder_.CreateStore(now, field_address(builder_, place, offset));
-      if (kernel_.flags & abi::KernelRecord::kTracksPlace) {
-        builder_.CreateStore(now, field_address(builder_, thread(), offset), /*isVolatile=*/true);
-      }
-    };
-    advance(first_x, kXOffset);
-    advance(first_rank, kRankOffset);
-    builder_.CreateBr(body);
-
-    builder_.SetInsertPoint(latch);
-    Value* next = builder_.CreateAdd(done, builder_.getInt32(1), "", true, true);
-    done->addIncoming(next, latch);
-    BasicBlock* end = BasicBlock::Create(context, "", entry_);
-    builder_.CreateCondBr(builder_.CreateICmpULT(next, entry_->getArg(1)), head, end);
-    ReturnInst::Create(context, end);
   }
 
   Kernel& kernel_;

@@ -126,6 +126,8 @@ std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions
     if (!function.isDeclaration()) place_waits(function);
   }
   order_waits(module, kernels);
+  // With its test at the end, a strided loop doesn't take a last, empty trip over each row.
+  if (options.optimize) run_passes(module, *target, "function(loop(loop-rotate))");
   instrument(module, options.sanitizer);
   if (options.sanitizer == Sanitizer::kRace) {
     for (Kernel& kernel : kernels) kernel.flags |= abi::KernelRecord::kChecksRaces;

@@ -168,6 +168,7 @@ void retarget(Module& module, const TargetMachine& target) {
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
     function.addFnAttr("probe-stack", "inline-asm");  // a large frame can't jump the stack's guard
+    function.addFnAttr(Attribute::NullPointerIsValid);  // so an access to it stays, and faults
     function.setUWTableKind(UWTableKind::Default);
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       rescope(instruction, scope_names);

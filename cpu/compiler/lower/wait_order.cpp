@@ -89,10 +89,9 @@ class WaitSorter {
     if (!needs_order) return;
     const CallInst& first = *inside.front();
     const CallInst& last = *inside.back();
-    if (wait_kind(first) >= Wait::kBlock && is_on_every_trip(first, loop)) return;
+    if (is_barrier(*wait_kind(first)) && is_on_every_trip(first, loop)) return;
     const Wait kind = has(Wait::kCrossLane) ? Wait::kCrossLane : Wait::kLockStep;
-    if ((wait_kind(last) >= Wait::kBlock || wait_kind(last) == kind) &&
-        is_on_every_trip(last, loop))
+    if ((is_barrier(*wait_kind(last)) || wait_kind(last) == kind) && is_on_every_trip(last, loop))
       return;
     waits_.push_back(insert_wait(&*loop.getHeader()->getFirstInsertionPt(), kind));
   }
@@ -112,18 +111,23 @@ void bracket_calls(Function& function, const WaitingFunctions& waiting) {
   }
 }
 
+// Most loops that poll end by themselves, so a thread gives way only now and then. In a strided
+// loop, all the lines of one turn may compete for the same few ways of the cache.
+uint32_t visits_per_suspension(Wait wait) {
+  return wait == Wait::kPoll ? 16 : wait == Wait::kStride ? 3 : 1;
+}
+
 void suspend_at(CallInst& wait, uint32_t order) {
   Module& module = *wait.getModule();
   IRBuilder<> builder(&wait);
   Value* thread = call_marker(builder, kThreadMarker);
   const auto field = [&](size_t offset) { return field_address(builder, thread, offset); };
-  if (wait_kind(wait) == Wait::kPoll) {
+  if (const uint32_t period = visits_per_suspension(*wait_kind(wait)); period > 1) {
     Value* counter = field(offsetof(abi::Thread, polls));
     Value* polls =
         builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), counter), builder.getInt32(1));
     builder.CreateStore(polls, counter);
-    Value* is_due =
-        builder.CreateIsNull(builder.CreateURem(polls, builder.getInt32(abi::kPollsPerSwitch)));
+    Value* is_due = builder.CreateIsNull(builder.CreateURem(polls, builder.getInt32(period)));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_due, &wait, false));
   }
   Constant* site = add_constant(

@@ -6,6 +6,7 @@
 
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
+#include "compiler/lower/strided_loops.h"
 
 namespace hit::compiler {
 
@@ -29,6 +30,29 @@ bool is_polling_read(Instruction& instruction) {
   if (is_call_to(instruction, kPollMarker)) return true;
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
          !touches_only_stack(instruction);
+}
+
+// False if the loop plainly ends whatever the read returns.
+bool may_steer(const Instruction& read, const Loop& loop) {
+  if (is_call_to(read, kPollMarker)) return true;
+  const Loop& outermost = *loop.getOutermostLoop();
+  SmallPtrSet<const Value*, 16> seen;
+  SmallVector<const Value*> derived{&read};
+  while (!derived.empty()) {
+    const Value* value = derived.pop_back_val();
+    for (const User* user : value->users()) {
+      const auto* instruction = cast<Instruction>(user);
+      if (!outermost.contains(instruction)) continue;
+      if (const auto* store = dyn_cast<StoreInst>(instruction)) {
+        if (store->getValueOperand() == value) return true;
+      } else if (instruction->isTerminator() || instruction->mayWriteToMemory()) {
+        return true;
+      } else if (seen.insert(instruction).second) {
+        derived.push_back(instruction);
+      }
+    }
+  }
+  return false;
 }
 
 bool leaves_memory_unchanged(const Instruction& read) {
@@ -83,7 +107,7 @@ using SharedUses = DenseMap<const Instruction*, SharedUse>;
 
 bool holds_lanes_together(const Instruction& instruction) {
   const std::optional<Wait> wait = wait_kind(instruction);
-  return wait && wait != Wait::kPoll;
+  return wait && wait != Wait::kPoll && wait != Wait::kStride;
 }
 
 // True if a conflicting access can come before this one with no wait between them.
@@ -134,6 +158,20 @@ void place_at_fence(FenceInst& fence) {
   }
 }
 
+// Threads take turns in these loops, unless the loop over a row can do that for them.
+void interleave_strided_loops(Function& function, const LoopInfo& loops) {
+  const auto waits = [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& i) { return wait_kind(i).has_value(); });
+  };
+  if (!is_kernel(function)) return;
+  if (none_of(make_pointer_range(function), waits) && find_restartable_loop(function)) return;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (is_strided(*loop) && none_of(loop->blocks(), waits)) {
+      insert_wait(&*loop->getHeader()->getFirstInsertionPt(), Wait::kStride);
+    }
+  }
+}
+
 }  // namespace
 
 void place_waits(Function& function) {
@@ -146,7 +184,8 @@ void place_waits(Function& function) {
     }
     const Loop* loop = loops.getLoopFor(instruction.getParent());
     // A function that wasn't inlined may be called in a loop.
-    if ((loop != nullptr || !is_kernel(function)) && is_polling_read(instruction)) {
+    if (is_polling_read(instruction) &&
+        (!is_kernel(function) || (loop != nullptr && may_steer(instruction, *loop)))) {
       if (loop != nullptr && only_watches(*loop, instruction)) {
         insert_wait(&instruction, Wait::kIdle, memory_accesses(instruction).front().address);
         continue;
@@ -160,6 +199,7 @@ void place_waits(Function& function) {
     }
   }
   separate_shared_accesses(function);
+  interleave_strided_loops(function, loops);
 }
 
 }  // namespace hit::compiler

@@ -84,9 +84,29 @@ __global__ void returnEarly(int* data) {
 __global__ void permute(int* data) {
   const int lane = threadIdx.x;
   const unsigned got[] = {__hip_ds_permute((lane + 3) * 4, lane), __hip_ds_swizzle(lane, 0x041f),
-                     unsigned(__hip_move_dpp(lane, 0x111, 0xf, 0xf, true)),
-                     unsigned(__builtin_amdgcn_readfirstlane(lane + 7))};
+                          unsigned(__hip_move_dpp(lane, 0x111, 0xf, 0xf, true)),
+                          unsigned(__builtin_amdgcn_readfirstlane(lane + 7))};
   for (int i = 0; i < 4; ++i) data[i * 64 + lane] = got[i];
+}
+
+// Threads take the trips of these loops together, each with its own variables.
+__global__ void sumByStride(int* data, int count) {
+  const int thread = threadIdx.y * blockDim.x + threadIdx.x;
+  if (thread == 5) return;
+  int sum = 0;
+  int previous = 0;
+  for (int i = thread; i < count; i += blockDim.x * blockDim.y) {
+    if (i == 501) break;
+    sum += i + previous;
+    previous = i;
+  }
+  data[thread] += sum;
+}
+
+__global__ void countDownByStride(int* data, int passes) {
+  for (int pass = 0; pass < passes; ++pass) {
+    for (long i = 999 - threadIdx.x; i >= 0; i -= blockDim.x) data[i] = 2 * data[i] + pass + i;
+  }
 }
 
 int main(int argc, char** argv) {
@@ -100,5 +120,7 @@ int main(int argc, char** argv) {
                   {"vote-after-loop", [](int* d) { voteAfterUnevenLoop<<<1, 64>>>(d); }},
                   {"recursion", [](int* d) { barrierInRecursion<<<1, 128>>>(d); }},
                   {"early-return", [](int* d) { returnEarly<<<1, 256>>>(d); }},
+                  {"stride", [](int* d) { sumByStride<<<1, dim3(35, 2)>>>(d, 1000); }},
+                  {"nested-stride", [](int* d) { countDownByStride<<<1, 70>>>(d, 3); }},
                   {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
 }

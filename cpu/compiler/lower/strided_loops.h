@@ -1,0 +1,31 @@
+// Grid-stride loops: `for (i = first; i < n; i += blockDim.x * gridDim.x)`. A thread that ran one to
+// its end would use a single word of each cache line that it fetched, so threads take its trips
+// together, as they do on a GPU.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+#include <optional>
+
+namespace hit::compiler {
+
+// True if a counter's step derives from the size of the block or the grid.
+bool is_strided(const llvm::Loop& loop);
+
+// A strided loop that a kernel can leave after any trip and come back to, by running from its
+// start again: all that comes before the loop is free of effects.
+struct RestartableLoop {
+  struct Variable {
+    llvm::PHINode* phi;
+    llvm::Value* step;  // null if it isn't a counter
+  };
+  llvm::BasicBlock* header;
+  llvm::BasicBlock* latch;
+  llvm::BasicBlock* predecessor;
+  std::vector<Variable> variables;
+};
+
+// Moves the computation of each step ahead of the loop.
+std::optional<RestartableLoop> find_restartable_loop(llvm::Function& kernel);
+
+}  // namespace hit::compiler

@@ -1,0 +1,104 @@
+// The part of BlockRun that lets threads through barriers, and reports those that they never pass.
+#include <utility>
+
+#include "exec/block_run.h"
+#include "exec/report.h"
+
+namespace hit::exec {
+
+using abi::Wait;
+
+constexpr std::chrono::seconds kSuspiciousSpin{5};
+
+// Every live thread is at a barrier. As on a GPU, threads that have returned aren't waited for,
+// and different waves may meet at different calls of __syncthreads().
+bool BlockRun::pass_barrier() {
+  if (faulted()) return true;
+  const Lane* leader = nullptr;
+  uint64_t sum = 0;
+  for (size_t w = 0; w < waves_.size(); ++w) {
+    const Wave& wave = waves_[w];
+    if (wave.at_barrier.lanes == 0) continue;
+    const Lane* lanes = &lanes_[w * kWarpSize];
+    const Lane& first = lanes[first_lane(wave.at_barrier.lanes)];
+    if (leader == nullptr) leader = &first;
+    const Lane* stray = first.site->wait == leader->site->wait ? nullptr : leader;
+    if (wave.at_barrier.site == nullptr) {
+      for_each_lane(wave.at_barrier.lanes, [&](uint32_t i) {
+        if (stray == nullptr && lanes[i].site != first.site) stray = &lanes[i];
+      });
+    }
+    if (stray != nullptr) {
+      report_deadlock(describe_wait(first) + ", but " + describe_wait(*stray));
+      return true;
+    }
+    sum += wave.at_barrier.sum;
+  }
+  if (leader->site->wait != Wait::kBlock && !pass_grid_barrier(*leader)) return faulted();
+
+  races_.forget();
+  for (size_t w = 0; w < waves_.size(); ++w) {
+    Wave& wave = waves_[w];
+    wave.exchange.sum = sum;
+    resume(wave, &lanes_[w * kWarpSize], std::exchange(wave.at_barrier, {}).lanes);
+  }
+  return true;
+}
+
+bool BlockRun::pass_grid_barrier(const Lane& lane) {
+  const bool all_grids = lane.site->wait == Wait::kMultiGrid;
+  if (all_grids ? launch().multi_grid == nullptr : !launch().cooperative) {
+    report_deadlock(describe_wait(lane) + ", which needs a " + (all_grids ? "multi-device " : "") +
+                    "cooperative launch");
+    return false;
+  }
+  if (!grid_ticket_) grid_ticket_ = grid_->barrier.arrive(all_grids);
+  if (grid_->barrier.is_open(*grid_ticket_)) {
+    grid_ticket_.reset();
+    return true;
+  }
+  if (grid_->barrier.is_abandoned(*grid_ticket_)) {
+    report_deadlock(describe_wait(lane) + ", but another block has ended without reaching it");
+  }
+  return false;
+}
+
+// If the threads that aren't at a barrier only watch shared memory, nobody is left to change it.
+// Other memory may still be written by the host or by another block, so that earns a warning.
+void BlockRun::diagnose_spinning() {
+  const auto now = std::chrono::steady_clock::now();
+  if (std::exchange(worked_, false)) {
+    idle_since_ = now;
+    return;
+  }
+  const Lane* spinning = nullptr;
+  const Lane* held_up = nullptr;
+  bool only_shared = true;
+  for (size_t w = 0; w < waves_.size(); ++w) {
+    const Lane* lanes = &lanes_[w * kWarpSize];
+    if (waves_[w].at_barrier.lanes != 0 && held_up == nullptr) {
+      held_up = &lanes[first_lane(waves_[w].at_barrier.lanes)];
+    }
+    for_each_lane(waves_[w].waiting.lanes, [&](uint32_t i) {
+      if (lanes[i].site->wait != Wait::kIdle) return;
+      if (spinning == nullptr) spinning = &lanes[i];
+      only_shared &=
+          lanes[i].operand - reinterpret_cast<uintptr_t>(block_.shared) < kSharedReservation;
+    });
+  }
+  if (spinning == nullptr) return;
+  const std::string situation =
+      (held_up != nullptr ? describe_wait(*held_up) + ", but " : "") + describe_wait(*spinning);
+  if (only_shared) {
+    report_deadlock(situation + " on shared memory that no thread is left to change");
+  } else if (held_up != nullptr && now - idle_since_ > kSuspiciousSpin &&
+             !grid_->warned_of_spinning.exchange(true)) {
+    report("possible deadlock in " + describe_block(*this) + ": " + situation);
+  }
+}
+
+void BlockRun::report_deadlock(const std::string& why) {
+  if (grid_->fail(Fault::kDeadlock)) report("deadlock in " + describe_block(*this) + ": " + why);
+}
+
+}  // namespace hit::exec
