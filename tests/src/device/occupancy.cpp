@@ -10,10 +10,19 @@
 
 __global__ void number(unsigned* out) { out[threadIdx.x] = threadIdx.x; }
 
-int activeBlocks(int blockSize, size_t sharedBytes) {
+constexpr unsigned kStaticBytes = 30000;
+
+__global__ void numberThroughShared(unsigned* out) {
+  __shared__ volatile uint8_t staged[kStaticBytes];
+  staged[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x];
+}
+
+int activeBlocks(int blockSize, size_t sharedBytes, void (*kernel)(unsigned*) = number) {
   trying("%d threads with %zu bytes", blockSize, sharedBytes);
   int blocks = -1;
-  HIPCHECK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, number, blockSize, sharedBytes));
+  HIPCHECK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, blockSize, sharedBytes));
   return blocks;
 }
 
@@ -26,6 +35,8 @@ int main() {
     CHECK_BETWEEN(activeBlocks(64, bytes), 1,
                   1.0 * device.maxSharedMemoryPerMultiProcessor / bytes);
   }
+  CHECK_BETWEEN(activeBlocks(64, 10000, numberThroughShared), 1,
+                device.maxSharedMemoryPerMultiProcessor / (kStaticBytes + 10000.0));
 
   for (const int limit : {0, 192}) {
     trying("a block size limit of %d", limit);

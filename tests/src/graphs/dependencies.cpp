@@ -1,4 +1,4 @@
-// Nodes run in the order of their edges, not of their creation, and once for each launch.
+// Nodes run in the order of their edges, not of their creation, and each launch in its stream's.
 
 /* HIT_START
  * BUILD: %t %s HIPCC_OPTIONS -std=c++17
@@ -24,9 +24,11 @@ int main() {
   const Executable executable(graph);
   CHECK_EQ(number.read(), 0);
 
-  const Stream stream;
+  const Stream stream(hipStreamNonBlocking);
   HIPCHECK(hipGraphLaunch(executable, stream));
-  HIPCHECK(hipGraphLaunch(executable, stream));
-  CHECK_EQ(number.read(), 12341234);
+  delay(stream);
+  appendDigit(number, 9, stream);
+  executable.run(stream);
+  CHECK_EQ(number.read(), 1234'9'1234);
   passed();
 }

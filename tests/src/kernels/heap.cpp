@@ -24,6 +24,15 @@ __global__ void sumAndFree(uint8_t** blocks, unsigned* sums) {
   free(blocks[owner]);
 }
 
+// In all, this asks for far more than the heap holds.
+__global__ void recycle(uint8_t* volatile* block, unsigned* refusals) {
+  for (int round = 0; round < 4096; ++round) {
+    *block = static_cast<uint8_t*>(malloc(1 << 20));
+    if (*block == nullptr) ++*refusals;
+    free(*block);
+  }
+}
+
 int main() {
   const DeviceArray<uint8_t*> blocks(5 * 67);
   const DeviceArray<unsigned> sums(blocks.size());
@@ -37,5 +46,10 @@ int main() {
     sumAndFree<<<5, 67>>>(blocks, sums);
     CHECK_EQ(sums.read(), tabulate(sums.size(), [](size_t i) { return i % 251 * lengthOf(i); }));
   }
+
+  trying("allocating what was freed");
+  const DeviceArray<unsigned> refusals(1, 0);
+  recycle<<<1, 1>>>(blocks.get(), refusals);
+  CHECK_EQ(refusals.read(), 0);
   passed();
 }

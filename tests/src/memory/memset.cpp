@@ -1,4 +1,4 @@
-// One-dimensional fills.
+// Filling runs of memory.
 
 /* HIT_START
  * BUILD: %t %s HIPCC_OPTIONS -std=c++17
@@ -8,9 +8,8 @@
 
 #include "suite.h"
 
-// hipMemset writes the low byte of its value to exactly the range given, in stream order.
+// hipMemset writes the low byte of its value to exactly the range given.
 void checkBytes() {
-  const Stream stream;
   for (const size_t bytes : kAwkwardSizes) {
     for (const size_t offset : {0, 1, 6}) {
       trying("%zu bytes at offset %zu", bytes, offset);
@@ -21,14 +20,6 @@ void checkBytes() {
       CHECK_EQ(memory.read(), expected);
     }
   }
-
-  trying("hipMemsetAsync between two kernels");
-  const DeviceArray<int> values(1000, 0);
-  delay(stream);
-  addOnDevice<int>(values, values.size(), 100, stream);
-  HIPCHECK(hipMemsetAsync(values, 0xFF, values.bytes(), stream));
-  addOnDevice<int>(values, values.size(), 10, stream);
-  CHECK_EQ(values.read(), 9);
 }
 
 template <typename T, typename Fill>
@@ -54,8 +45,27 @@ void checkWords() {
   checkFill<int>(0x01020304, [&](auto... range) { return hipMemsetD32Async(range..., stream); });
 }
 
+// Each asynchronous fill waits for its own stream, also one that the null stream doesn't wait for.
+void checkStreamOrder() {
+  const Stream stream(hipStreamNonBlocking);
+  const DeviceArray<int> words(6, 0);
+  delay(stream);
+  addOnDevice<int>(words, words.size(), 100, stream);
+  HIPCHECK(hipMemsetAsync(words, 1, 4, stream));
+  HIPCHECK(hipMemsetD8Async(asDeviceptr(words + 1), 1, 4, stream));
+  HIPCHECK(hipMemsetD16Async(asDeviceptr(words + 2), 0x0101, 2, stream));
+  HIPCHECK(hipMemsetD32Async(asDeviceptr(words + 3), 0x01010101, 1, stream));
+  HIPCHECK(hipMemset2DAsync(words + 4, 4, 1, 4, 1, stream));
+  HIPCHECK(
+      hipMemset3DAsync(make_hipPitchedPtr(words + 5, 4, 4, 1), 1, make_hipExtent(4, 1, 1), stream));
+  addOnDevice<int>(words, words.size(), 1, stream);
+  HIPCHECK(hipStreamSynchronize(stream));
+  CHECK_EQ(words.read(), 0x01010102);
+}
+
 int main() {
   checkBytes();
   checkWords();
+  checkStreamOrder();
   passed();
 }

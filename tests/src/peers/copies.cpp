@@ -18,11 +18,14 @@ int main() {
   for (const size_t count : {1, 257, 65537}) {
     trying("%zu elements", count);
     const auto inputs = randomBetween(count, -1000, 1000);
-    HIPCHECK(hipSetDevice(0));
-    const DeviceArray<int> home(inputs);
     HIPCHECK(hipSetDevice(1));
     const DeviceArray<int> away(count);
     const Stream stream;
+    HIPCHECK(hipSetDevice(0));
+    const DeviceArray<int> home(inputs);
+    delay(nullptr);
+    addOnDevice<int>(home, count, 100);  // A peer copy waits for the work of both devices.
+    HIPCHECK(hipSetDevice(1));
     CHECK_EQ(ownerOf(home), 0);
     CHECK_EQ(ownerOf(away), 1);
 
@@ -31,7 +34,7 @@ int main() {
     addOnDevice<int>(away, count, 9, stream);
     HIPCHECK(hipMemcpyPeerAsync(home, 0, away, 1, home.bytes(), stream));
     HIPCHECK(hipStreamSynchronize(stream));
-    CHECK_EQ(home.read(), plus(inputs, 9));
+    CHECK_EQ(home.read(), plus(inputs, 109));
   }
   passed();
 }

@@ -14,6 +14,7 @@ __global__ void print(int negative, float fraction, const char* text) {
   printf("no arguments\n");
   printf("%d %i %u %x %X %o\n", negative, 7, 4000000000U, 0xbeef, 0xbeef, 8);
   printf("%lld %llu %hd\n", -(1LL << 40), ~0ULL, static_cast<short>(negative));
+  printf("%ld %lx\n", -(1L << 33), 0xabcdef0123UL);
   printf("[%5d] [%-5d] [%05d] [%+d] [%#x]\n", 42, 42, negative, 42, 255);
   printf("%f %.2f %10.3e %g\n", fraction, 2.0 / 3, 12345.678, 1e-10);
   printf("%c%c %s [%8s] [%.3s] %d%%\n", 'o', 'k', text, "right", "truncated", 100);
@@ -29,6 +30,7 @@ int main() {
                "no arguments",
                "-17 7 4000000000 beef BEEF 10",
                "-1099511627776 18446744073709551615 -17",
+               "-8589934592 abcdef0123",
                "[   42] [42   ] [-0017] [+42] [0xff]",
                "0.375000 0.67  1.235e+04 1e-10",
                "ok a string in device memory [   right] [tru] 100%",

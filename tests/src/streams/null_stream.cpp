@@ -28,5 +28,12 @@ int main() {
   HIPCHECK(hipMemset(number, 0, number.bytes()));
   appendDigit(number, 7, second);
   CHECK_EQ(number.read(), 7);
+
+  trying("waiting for the null stream, which has no work of its own");
+  const PinnedArray<int> pinned(std::vector{0});
+  delay(first);
+  addOnDevice<int>(pinned, 1, 8, first);
+  HIPCHECK(hipStreamSynchronize(nullptr));
+  CHECK_EQ(pinned.read(), 8);
   passed();
 }
