@@ -1,61 +1,117 @@
 """Tells the old `hipLaunchKernel` macro from the function that now has its name."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
 
-from hit.scan.tokens import Token, code_tokens
+from hit.scan.code import NOWHERE, Code
 
-_FUNCTION_ARGUMENT_COUNT = 6
+_FUNCTION_ARGUMENTS = 6
+_MACRO_SETTINGS = 5
+_BEFORE_A_STATEMENT = (";", "{", "}", ")", ":", "else", "do")
+_ARRAY_OF_ARGUMENTS = re.compile(r"^(?:null|nullptr|void|&|data)$|(?<!__va_)arg|param", re.I)
+
+
+class OldKernel(NamedTuple):
+    name: int
+    parameters: int
+    """The opening bracket."""
+    dummy: range
+    """`hipLaunchParm lp`."""
 
 
 def launch_forms(texts: list[str]) -> set[str]:
     """Which of "macro" and "function" the files of one translation unit call."""
-    callers = [code_tokens(text) for text in texts if "hipLaunchKernel(" in _compact(text)]
-    if not callers:
+    if not any("hipLaunchKernel" in text.replace("hipLaunchKernelGGL", "") for text in texts):
         return set()
-    has_old_kernels = any(
-        token.text == "hipLaunchParm"
-        for text in texts
-        if "hipLaunchParm" in text
-        for token in code_tokens(text)
-    )
+    files = [_code_of(text) for text in texts if "hipLaunch" in text]
+    if any("hipLaunchKernel" in code.macros for code in files):
+        return set()  # It brings its own.
+    names = {code.word(kernel.name) for code in files for kernel in old_kernels(code)}
     return {
-        "macro" if _is_macro_call(arguments, has_old_kernels) else "function"
-        for tokens in callers
-        for arguments in _calls(tokens)
+        "macro" if is_macro else "function"
+        for code in files
+        for is_macro in classify_launches(code, names).values()
     }
 
 
-def _compact(text: str) -> str:
-    return "".join(text.split()) if "hipLaunchKernel" in text else ""
+@lru_cache(maxsize=64)
+def _code_of(text: str) -> Code:
+    return Code(text)
 
 
-def _calls(tokens: list[Token]) -> Iterator[list[list[str]]]:
-    arguments: list[list[str]] = []
-    depth = 0
-    previous = ""
-    for token in tokens:
-        if depth == 0:
-            if previous == "hipLaunchKernel" and token.text == "(":
-                arguments, depth = [[]], 1
-        elif depth == 1 and token.text == ",":
-            arguments.append([])
-        else:
-            depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
-            if depth == 0:
-                yield arguments
-            else:
-                arguments[-1].append(token.text)
-        previous = token.text
+def old_kernels(code: Code) -> list[OldKernel]:
+    """Declarations and definitions whose first parameter is a hipLaunchParm."""
+    found = []
+    for index in code.find("hipLaunchParm"):
+        start = index - (code.word(index - 1) == "const")
+        stop = index + 1
+        while code.word(stop) in ("const", "&"):
+            stop += 1
+        stop += code.is_name(stop)
+        is_first = code.word(start - 1) == "(" and code.word(stop) in (",", ")")
+        name = code.name_before(start - 1) if is_first else NOWHERE
+        if name != NOWHERE and code.partner[start - 1] != NOWHERE:
+            found.append(OldKernel(name, start - 1, range(start, stop)))
+    return found
 
 
-def _is_macro_call(arguments: list[list[str]], has_old_kernels: bool) -> bool:
-    kernel = arguments[0]
-    if "void" in kernel:  # The function takes its kernel cast to `const void*`.
+def kernel_named_by(code: Code, argument: range) -> int:
+    """In `HIP_KERNEL_NAME(ns::k<int>)`, the `k`; NOWHERE if the argument is no plain name."""
+    start, last = argument.start, argument.stop - 1
+    while start < last:
+        if code.word(start) == "(" and code.partner[start] == last:
+            last -= 1
+        elif code.word(start) not in ("HIP_KERNEL_NAME", "&", "::") and not (
+            code.is_name(start) and code.word(start + 1) == "::"
+        ):
+            break
+        start += 1
+    is_whole = start == last or (code.word(start + 1), code.word(last)) == ("<", ">")
+    return start if is_whole and code.is_name(start) else NOWHERE
+
+
+def classify_launches(code: Code, old_kernel_names: Collection[str]) -> dict[int, bool]:
+    """For each call of hipLaunchKernel, whether it means the old macro."""
+    calls = [each for each in code.calls("hipLaunchKernel") if code.before(each) != "hipError_t"]
+    pointers = _pointer_names(code, has_old_kernels=bool(old_kernel_names)) if calls else set()
+    return {call: _is_macro(code, call, old_kernel_names, pointers) for call in calls}
+
+
+def _pointer_names(code: Code, has_old_kernels: bool) -> set[str]:
+    """Variables that may hold a kernel as the function wants it: as a `const void*`."""
+    declared = [] if has_old_kernels else [index + 1 for index in code.find("auto")]
+    for index in code.find("void"):
+        index += 1 + (code.word(index + 1) == "const")
+        if code.word(index) == "*":
+            declared.append(index + 1 + (code.word(index + 1) == "const"))
+    return {code.word(index) for index in declared}
+
+
+def _is_macro(code: Code, call: int, old_kernel_names: Collection[str], pointers: set[str]) -> bool:
+    arguments = code.arguments(call + 1)
+    if not arguments:
         return False
-    if has_old_kernels or "HIP_KERNEL_NAME" in kernel or "HipTest" in kernel:
-        # The function's fourth argument is the array of arguments, the macro's a byte count.
-        is_function_shaped = len(arguments) == _FUNCTION_ARGUMENT_COUNT and any(
-            "arg" in word.lower() or "param" in word.lower() for word in arguments[3]
-        )
-        return not is_function_shaped
-    return False
+    name = kernel_named_by(code, arguments[0])
+    first = code.word(arguments[0].start)
+    if first == "HIP_KERNEL_NAME":
+        return True
+    if name != NOWHERE and (code.word(name) in old_kernel_names or first == "HipTest"):
+        return True
+    head = code.words(arguments[0][:4])
+    if code.word(name) in pointers or (name == NOWHERE and "void" in head):
+        return False
+    is_open_ended = code.word(arguments[-1].stop - 1) == "__VA_ARGS__"
+    if len(arguments) != _FUNCTION_ARGUMENTS and not is_open_ended:
+        return len(arguments) >= _MACRO_SETTINGS
+
+    # The macro has no value, and its fourth argument is a byte count, not an array of arguments.
+    line = code.line_of[call]
+    starts_macro_body = bool(line and line.macro and code.before(call) == line.macro)
+    is_statement = code.before(call) in _BEFORE_A_STATEMENT or starts_macro_body
+    fourth = code.words(arguments[3][:8]) if len(arguments) > 3 else []
+    is_array = any(map(_ARRAY_OF_ARGUMENTS.search, fourth))
+    is_count = bool(fourth) and (fourth[0][0].isdigit() or "sizeof" in fourth)
+    is_plausible = bool(old_kernel_names) or (is_count and name != NOWHERE)
+    return is_statement and not is_array and is_plausible

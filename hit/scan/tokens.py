@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?P<comment> //(?:\\\r?\n|[^\r\n])* | /\*.*?(?:\*/|\Z) )
+    r"""(?P<comment> //(?:\\(?:\r\n?|\n)|[^\r\n])* | /\*.*?(?:\*/|\Z) )
       | (?P<string> (?:u8|[uUL])? (?: R"(?P<delimiter>[^\s()\\]{0,16})\(.*?(?:\)(?P=delimiter)"|\Z)
                                     | "(?:\\\r\n|\\.|[^"\\\r\n])*"? ) )
       | (?P<number> \.?[0-9](?:[eEpP][+-]|'\w|[\w.])* )
       | (?P<character> (?:u8|[uUL])?'(?:\\.|[^'\\\r\n]){1,12}' )
-      | (?P<name> [^\W0-9]\w* )
-      | (?P<space> (?:\s|\\\r?\n)+ )
+      | (?P<name> [\w$]+ )
+      | (?P<space> (?:\s|\\[\r\n])+ )
       | (?P<symbol> ::|->|\#\#|. )""",
     re.VERBOSE | re.DOTALL,
 )

@@ -1,0 +1,1 @@
+"""Checks that only a plan can make."""

@@ -1,0 +1,173 @@
+"""Finds the programs that no directive reaches, and writes a block for each."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+from hit.files import absolute
+from hit.plan.placeholders import expand
+from hit.port.findings import Edit, Finding, insert
+from hit.port.programs import can_print_passed, first_case, main_of
+from hit.port.project import Project, Source
+from hit.scan import language
+from hit.scan.code import NOWHERE
+from hit.scan.discovery import SOURCE_SUFFIXES, is_source
+
+_PROVIDED = {"test_common.h": "test_common.cpp", "timer.h": "timer.cpp"}
+_SHELL_PUNCTUATION = re.compile(r"[;&|<>()=,@]+")
+_PLAIN_WORD = re.compile(r"[^\s\"'\\]+")
+
+
+class Blocks:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.builders: dict[Source, set[Source]] = defaultdict(set)
+        """For each file, those whose directives name it."""
+        self._targets: set[Path] = set()
+        for source in project.sources:
+            self._read_directives(source)
+
+    def missing(self) -> Iterator[Finding]:
+        for source in self._project.given:
+            if not is_source(source.path) or self.builders[source] or source.parsed.errors:
+                continue
+            main = main_of(source)
+            start = main.name if main else self._first_case(source)
+            if start is None or source in self._project.included:
+                continue
+            offset = source.code.tokens[start].start
+            message = "no directive builds this program, so it never runs"
+            if has_block(source):
+                yield Finding(source, offset, message, "add 'BUILD: %t %s' to its block")
+                continue
+            sources, target = self.sources_for(source), self.target_for(source)
+            test = f"TEST: {target}" if main else f"TEST_CASES: {target}"
+            if main and not self.prints_passed(source):
+                test += " EXPECT_EXIT 0"
+            lines = [" ".join(["BUILD:", target, "%s", *sources]), test]
+            advice = f"add a block with '{lines[0]}' and '{lines[1]}'"
+            yield Finding(source, offset, message, advice, (new_block(source, lines),))
+
+    def sources_for(self, program: Source) -> list[str]:
+        """The words of a BUILD line, after the program's own file."""
+        companions = self.companions(program)
+        paths = [os.path.relpath(each.path, program.path.parent) for each in companions]
+        for source in self._with_headers([program, *companions]):
+            for name, *_ in source.includes:
+                if Path(name).name in _PROVIDED and not self._project.header(source, name):
+                    paths.append(_PROVIDED[Path(name).name])
+        return [_as_word(path) for path in dict.fromkeys(paths)]
+
+    def target_for(self, program: Source) -> str:
+        """`%t`, unless another file or a folder has that name."""
+        path, ending = program.path.with_suffix(""), ""
+        while Path(f"{path}{ending}") in self._targets or os.path.isdir(f"{path}{ending}"):
+            ending += "_" + program.path.suffix[1:]
+        self._targets.add(Path(f"{path}{ending}"))
+        return f"%t{ending}"
+
+    def prints_passed(self, program: Source) -> bool:
+        return can_print_passed(self._with_headers([program, *self.companions(program)]))
+
+    def companions(self, program: Source) -> list[Source]:
+        """The sources that go with its headers, or that alone define what it only declares."""
+        found = [program]
+        seen = set(self._project.unit(program))
+        for source in found:
+            unit = self._project.unit(source)
+            defined = {name for each in unit for name in _defined_in(each)}
+            declared = sorted({name for each in unit for name in _declared_in(each)} - defined)
+            candidates = [each for header in unit[1:] for each in self._named_like(header)]
+            defined.update(name for each in [*found, *candidates] for name in _defined_in(each))
+            for name in declared:
+                definers = self._definers.get((program.path.parent, name), [])
+                if name not in defined and len(definers) == 1:
+                    candidates += definers
+            for candidate in candidates:
+                if candidate not in seen:
+                    seen.add(candidate)
+                    found.append(candidate)
+        return found[1:]
+
+    def _with_headers(self, sources: list[Source]) -> list[Source]:
+        return list(
+            dict.fromkeys(each for source in sources for each in self._project.unit(source))
+        )
+
+    def _first_case(self, source: Source) -> int | None:
+        return first_case(source, self._project.unit(source))
+
+    def _is_library(self, source: Source) -> bool:
+        is_program = main_of(source) is not None or self._first_case(source) is not None
+        return is_source(source.path) and not is_program and source not in self._project.included
+
+    def _named_like(self, header: Source) -> list[Source]:
+        beside = (self._project.at(header.path.with_suffix(each)) for each in SOURCE_SUFFIXES)
+        return [source for source in beside if source and self._is_library(source)][-1:]
+
+    @cached_property
+    def _definers(self) -> dict[tuple[Path, str], list[Source]]:
+        definers = defaultdict(list)
+        for source in filter(self._is_library, self._project.sources):
+            for name in _defined_in(source):
+                definers[source.path.parent, name].append(source)
+        return definers
+
+    def _read_directives(self, source: Source) -> None:
+        folder = source.path.parent
+        values = {"s": source.path.name, "t": source.path.stem, "S": str(folder)}
+        for directive in source.parsed.directives:
+            target, *rest = (expand(word.text, values) for word in directive.words)
+            if directive.kind in language.BUILDS:
+                self._targets.add(folder / target.removeprefix("%T/"))
+                pieces = {each for word in rest for each in (word, *_SHELL_PUNCTUATION.split(word))}
+                for piece in filter(is_source, pieces):
+                    pattern = os.path.join(glob.escape(str(folder)), piece)
+                    for path in (str(folder / piece), *glob.glob(pattern)):
+                        if named := self._project.at(absolute(path)):
+                            self.builders[named].add(source)
+
+
+def has_block(source: Source) -> bool:
+    """Even an empty or a switched-off one."""
+    parsed = source.parsed
+    is_marked = "HIT_START" in source.text and "HIT_END" in source.text
+    return bool(parsed.directives or parsed.diagnostics) or is_marked
+
+
+def new_block(source: Source, directives: list[str]) -> Edit:
+    """It goes after the comments that open the file."""
+    text, offset = source.text, source.code.tokens[0].start
+    while offset and text[offset - 1] in " \t":
+        offset -= 1
+    lines = ["/* HIT_START", *(f" * {each}" for each in directives), " * HIT_END", " */", "", ""]
+    if offset and text[offset - 1] not in "\r\n":
+        lines.insert(0, "")
+    return insert(offset, source.newline.join(lines))
+
+
+def _as_word(path: str) -> str:
+    return path if _PLAIN_WORD.fullmatch(path) else '"' + path.replace('"', '\\"') + '"'
+
+
+@cache
+def _defined_in(source: Source) -> set[str]:
+    return {source.code.word(function.name) for function in source.code.functions}
+
+
+@cache
+def _declared_in(source: Source) -> set[str]:
+    """The functions that have a prototype."""
+    code = source.code
+    return {
+        code.word(code.name_before(code.partner[index - 1]))
+        for index in code.find(";")
+        if code.word(index - 1) == ")"
+        and code.partner[index - 1] != NOWHERE
+        and not code.line_of[index]
+        and not code.function_at(index)
+    }

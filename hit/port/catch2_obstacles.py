@@ -1,0 +1,129 @@
+"""What keeps a plain test from becoming a Catch2 one without a person."""
+
+import os
+from collections.abc import Iterable
+from typing import NoReturn
+
+from hit.port.blocks import Blocks
+from hit.port.findings import Finding
+from hit.port.names import functions_declaring
+from hit.port.programs import STARTS_CHILDREN, mains_of
+from hit.port.project import Project, Source
+from hit.scan.code import Code, Function
+from hit.scan.discovery import SOURCE_SUFFIXES
+
+CHECKERS = {
+    *("initArrays", "initArraysForHost", "freeArrays", "freeArraysForHost", "setDefaultData"),
+    *("checkVectorADD", "checkTest", "checkArray"),
+}
+KERNELS = {"vectorADD", "vectorADDReverse", "addCount", "addCountReverse", "memsetReverse"}
+_HELPERS = {"setNumBlocks", "get_time", "elapsed_time", *CHECKERS, *KERNELS}
+
+_ONLY_IN_TEST_COMMON = (
+    *("N", "iterations", "blocksPerCU", "threadsPerBlock", "textureFilterMode", "debug_test"),
+    *("memsetval", "memsetD8val", "memsetD16val", "memsetD32val"),
+    *("p_gpuDevice", "p_verbose", "p_tests", "getHostThreadCount", "MAX_THREADS", "TYPENAME"),
+    *("KNRM", "KRED", "KGRN", "KYEL", "KBLU", "KMAG", "KCYN", "KWHT", "HC", "aligned_free"),
+    *("HIP_VISIBLE_DEVICES_STR", "CUDA_VISIBLE_DEVICES_STR", "PATH_SEPERATOR_STR", "NULL_DEVICE"),
+    *("Pinned", "Unpinned", "MemTraits", "initArrays2DPitch", "initHIPArrays"),
+    *("hip_skip_retcode", "gettimeofday"),
+)
+_OTHER_THREADS = (
+    *("thread", "jthread", "async", "pthread_create", "omp"),
+    *("hipStreamAddCallback", "hipLaunchHostFunc", "hipGraphAddHostNode"),
+)
+_CATCH2_NAMES = ("FAIL", "FAIL_CHECK", "REQUIRE", "TEST_CASE", "HIP_CHECK")
+_CATCH2_MACROS = ("CHECK", "INFO", "WARN", "SECTION", "GENERATE", "SUCCEED", "HIP_ASSERT")
+FAILURES = ("1", "-1", "2", "EXIT_FAILURE")
+
+
+class NotMechanical(Exception):
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.message)
+        self.finding = finding
+
+
+def refuse(source: Source, offset: int, cause: str, advice: str) -> NoReturn:
+    raise NotMechanical(Finding(source, offset, f"not turned into a Catch2 test: {cause}", advice))
+
+
+def refuse_any(source: Source, indices: Iterable[int], cause: str, advice: str) -> None:
+    """In `cause`, {} stands for the token."""
+    for index in indices:
+        token = source.code.tokens[index]
+        refuse(source, token.start, cause.format(token.text), advice)
+
+
+def check_file(source: Source, main: Function, project: Project, blocks: Blocks) -> None:
+    start = source.code.tokens[main.name].start
+    if source.path.suffix == ".c":
+        refuse(source, start, "it is C", "make it C++ first")
+    if source.path.is_symlink():
+        refuse(source, start, "it is a link", "port the file that it leads to")
+    for other in (source.path.with_suffix(suffix) for suffix in SOURCE_SUFFIXES if suffix != ".c"):
+        if other != source.path and os.path.lexists(other):
+            refuse(source, start, f"{other.name} has the same name", "rename one of the two")
+    if source in project.included or blocks.builders[source] - {source}:
+        refuse(source, start, "another file builds or includes it", "port the two by hand")
+    if len(mains_of(source)) > 1 or len(source.code.find("main")) > 1 or main.end == main.body:
+        refuse(source, start, "main() is not one plain function", "make it one")
+    for header in project.unit(source)[1:]:
+        names = [name for name, *_ in header.includes]
+        if header.path.name != "test_common.h" and any(map(is_test_common, names)):
+            cause = f"{header.path.name} includes test_common.h"
+            refuse(source, start, cause, "port that header and its users by hand")
+
+
+def is_test_common(header: str) -> bool:
+    return os.path.basename(header) == "test_common.h"
+
+
+def check_code(source: Source, main: Function) -> None:
+    code = source.code
+    parameters = range(main.name + 2, code.partner[main.name + 1])
+    for name in set(code.words(parameters)) - {"int", "char", "const", "void"}:
+        uses = code.find_between(name, main.body, main.end) if name.isidentifier() else []
+        advice = "make each set of arguments a case, a SECTION or a GENERATE"
+        refuse_any(source, uses, "it reads its command line (argv)", advice)
+    for name in STARTS_CHILDREN:
+        advice = "Catch2 does not see what fails in a child: check its exit status in the parent"
+        refuse_any(source, code.calls(name), "it starts a child process with {}", advice)
+    for name in _OTHER_THREADS:
+        uses = [index for index in code.find(name) if _starts_thread(code, index)]
+        advice = "check with HIP_CHECK_THREAD and REQUIRE_THREAD there"
+        refuse_any(source, uses, "it runs code on other threads ({})", advice)
+    for name in ("exit", "_exit", "_Exit", "quick_exit"):
+        calls = [each for each in code.calls(name) if _argument(code, each) not in FAILURES]
+        advice = "return from the case, or call HipTest::HIP_SKIP_TEST first"
+        refuse_any(source, calls, "it may end the whole program with {}", advice)
+    for name in _CATCH2_NAMES:
+        refuse_any(source, code.find(name), "it has its own {}", "rename it")
+    for name in set(_CATCH2_MACROS) - code.macros:
+        refuse_any(source, code.calls(name), "it has its own {}", "rename it")
+    if any(is_test_common(name) for name, *_ in source.includes):
+        _check_vocabulary(source)
+
+
+def _argument(code: Code, call: int) -> str:
+    return "".join(code.words(range(call + 2, code.partner[call + 1])[:4]))
+
+
+def _starts_thread(code: Code, index: int) -> bool:
+    if code.word(index) == "omp":
+        return code.before(index) == "pragma"
+    is_ordinary_word = code.word(index) in ("thread", "jthread", "async")
+    return not is_ordinary_word or code.qualifier(index) == "std" or code.before(index) == "<"
+
+
+def _check_vocabulary(source: Source) -> None:
+    code = source.code
+    cause, advice = "{} comes from test_common.h", "define it in the test"
+    members = [index + 2 for index in code.find("HipTest") if code.word(index + 1) == "::"]
+    refuse_any(source, (each for each in members if code.word(each) not in _HELPERS), cause, advice)
+    for name in sorted(set(_ONLY_IN_TEST_COMMON) - code.macros):
+        scopes = functions_declaring(code, name)
+        uses = (each for each in code.find(name) if code.before(each) not in (".", "->"))
+        if None not in scopes:
+            refuse_any(
+                source, (e for e in uses if code.function_at(e) not in scopes), cause, advice
+            )

@@ -1,0 +1,59 @@
+"""An old form at one place, with the edits that replace it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hit.port.project import Source
+from hit.scan.code import Code
+from hit.scan.diagnostics import Diagnostic, warning
+
+
+class Edit(NamedTuple):
+    start: int
+    stop: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    source: Source
+    offset: int
+    message: str
+    advice: str
+    edits: tuple[Edit, ...] = ()
+    """With none, it needs a person."""
+    note: str = ""
+    """What a person should know although the edits are made."""
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        advice = f"{self.advice}; hit port does this" if self.edits else self.advice
+        return warning(self.source.place(self.offset), self.message, advice)
+
+
+def replace(code: Code, index: int, text: str) -> Edit:
+    return Edit(code.tokens[index].start, code.tokens[index].end, text)
+
+
+def insert(offset: int, text: str) -> Edit:
+    return Edit(offset, offset, text)
+
+
+def delete(code: Code, span: range) -> list[Edit]:
+    """Takes out tokens and the blanks after them, but no comment and no line end."""
+    edits = []
+    for index in span:
+        stop = code.tokens[index].end
+        while code.text[stop : stop + 1] in (" ", "\t"):
+            stop += 1
+        edits.append(Edit(code.tokens[index].start, stop, ""))
+    return edits
+
+
+def apply(text: str, edits: list[Edit]) -> str:
+    """The edits are sorted, and don't overlap."""
+    pieces, done = [], 0
+    for edit in edits:
+        pieces += [text[done : edit.start], edit.text]
+        done = edit.stop
+    return "".join([*pieces, text[done:]])
