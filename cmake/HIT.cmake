@@ -76,6 +76,7 @@ function(_hit_scan)
   set(hit "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit")
 
   get_property(calls GLOBAL PROPERTY _HIT_CALLS)
+  _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")
   file(WRITE "${CMAKE_BINARY_DIR}/.hit/request.txt"
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n")

@@ -63,4 +63,4 @@ def output_of(
             output = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
             return False, f"no answer within {timeout:g} s"
-    return process.returncode == 0, output.strip()
+    return process.returncode == 0, output.strip("\n")

@@ -5,6 +5,7 @@ import argparse
 from hit.commands import options
 from hit.commands.configure import project_defaults
 from hit.commands.execution import execute
+from hit.commands.invocation import Invocation
 from hit.files import absolute
 from hit.generate.project import read_project_request
 from hit.platforms.machine import choose_platform
@@ -26,9 +27,9 @@ def main(arguments: argparse.Namespace) -> int:
     for name, value in project_defaults(project).items():
         if getattr(arguments, name) is None:
             setattr(arguments, name, value)
-    invocation = ["check", arguments.build]
+    operands = ["check", arguments.build]
     if arguments.configuration:
-        invocation += ["-C", arguments.configuration]
+        operands += ["-C", arguments.configuration]
     platform, _ = choose_platform(arguments.platform)
     wanted = options.filter_of(arguments, arguments.configuration)
-    return execute(project.request, platform, wanted, arguments, invocation)
+    return execute(project.request, wanted, Invocation(operands, platform, arguments))

@@ -4,14 +4,13 @@ import argparse
 import sys
 
 from hit.commands import options
-from hit.commands.execution import select_or_explain
 from hit.errors import HitError
 from hit.files import absolute
 from hit.generate.ctest import DEFAULT_TIMEOUT, TestOptions
 from hit.generate.project import ProjectRequest, read_project_request
-from hit.generate.workspace import write_watch_list, write_workspace
+from hit.generate.workspace import Workspace, write_watch_list, write_workspace
 from hit.plan.planner import make_plan
-from hit.plan.selection import Filter
+from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import Wishes, choose_platform, prepare
 
 
@@ -31,7 +30,8 @@ def main(arguments: argparse.Namespace) -> int:
     plan = make_plan(project.request, platform)
     selection = select_or_explain(plan, Filter())
     machine = prepare(platform, wishes, needs_device=False)
-    workspace = write_workspace(plan, machine, TestOptions(_timeout(project)))
+    workspace = Workspace(plan, machine)
+    write_workspace(workspace, TestOptions(_timeout(project)))
     write_watch_list(plan)
 
     for error in plan.errors:

@@ -1,105 +1,116 @@
 """What `hit run` and `hit check` both do, once they know what to scan."""
 
-import argparse
-import re
-import shlex
+import json
+import signal
 import sys
+import time
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from hit.commands import options
+from hit.commands.invocation import Invocation
 from hit.errors import HitError
 from hit.files import absolute, locked
-from hit.generate.ctest import DEFAULT_TIMEOUT, TestOptions
-from hit.generate.workspace import write_workspace
-from hit.plan.model import Plan
+from hit.generate.workspace import Workspace, write_workspace
+from hit.plan import known_failures
 from hit.plan.planner import make_plan
 from hit.plan.request import Request
-from hit.plan.selection import Filter, Selection, select
+from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import prepare
-from hit.report.results import write_json
+from hit.report.results import Result, Run, write_json
 from hit.report.terminal import Terminal
-from hit.run.session import DeviceLost, RunOptions, Session
-
-INTERRUPTED = 130
-
-
-def select_or_explain(plan: Plan, wanted: Filter) -> Selection:
-    selection = select(plan, wanted)
-    if selection.tests or selection.loose_builds:
-        return selection
-    if select(plan, Filter(configuration=wanted.configuration)).tests:
-        raise HitError("no test is selected", "'hit list' shows the names that -R and -E match")
-    places = ", ".join(str(suite.folder) for suite in plan.request.suites)
-    kind = f"{wanted.configuration} " if wanted.configuration else ""
-    raise HitError(
-        f"no {kind}tests found in {places}",
-        "a test has a HIT_START block; a file without one runs if you name the file itself",
-    )
+from hit.run import history
+from hit.run.debugger import debug
+from hit.run.session import Session
+from hit.run.trials import DeviceLost, Policy, Trials
 
 
 def execute(
     request: Request,
-    platform: str,
     wanted: Filter,
-    arguments: argparse.Namespace,
-    invocation: list[str],
+    invocation: Invocation,
     configure: Callable[[Path], None] | None = None,
 ) -> int:
-    """`invocation` is the command and its operands, for the rerun commands."""
+    arguments, platform, root = invocation.arguments, invocation.platform, request.build_root
+    planned_at = time.time()
+    if arguments.rerun_failed:
+        wanted = replace(wanted, names=history.failing_tests(root))
+        if not wanted.names:
+            print("hit: no test is failing, so there is nothing to run again")
+            return 0
     plan = make_plan(request, platform)
     selection = select_or_explain(plan, wanted)
-    will_test = bool(selection.runnable) and not arguments.build_only
-    machine = prepare(platform, options.wishes_of(arguments), needs_device=will_test)
-    test_options = TestOptions(
-        arguments.timeout,
-        tuple(arguments.test_arguments),
-        arguments.jobs_per_gpu,
-        arguments.gpus_per_test,
-    )
-    rerun = _rerun_command(invocation, platform, arguments)
-    run_options = RunOptions(test_options, arguments.jobs, arguments.build_only, rerun)
-    terminal = Terminal(sys.stdout, arguments.verbose)
+    selection.known = known_failures.load(map(absolute, arguments.known_failures), platform)
+    is_all_excluded = not selection.runnable and not selection.loose_builds
+    if arguments.shard:
+        selection = selection.share_of(arguments.shard)
+    tests_here = bool(selection.runnable) and not arguments.build_only and not arguments.slurm
+    machine = prepare(platform, options.wishes_of(arguments), needs_device=tests_here)
 
-    with locked(request.build_root / ".hit/lock", busy_with=f"using {request.build_root}"):
-        workspace = write_workspace(plan, machine, test_options)
-        if configure:
-            configure(request.build_root)
-        session = Session(workspace, selection, run_options, terminal)
-        try:
-            session.carry_out()
-            status = 1 if session.run.failures else 0
-        except KeyboardInterrupt:
-            session.run.stopped_because, status = "interrupted", INTERRUPTED
-        except DeviceLost as error:
-            session.run.stopped_because, status = str(error), 2
-    terminal.summary(session.run)
+    # Shards that build nothing only read the folder, and so can share it.
+    with nullcontext() if arguments.no_build else locked(root / ".hit/lock", f"using {root}"):
+        workspace = Workspace(plan, machine)
+        if not arguments.no_build:
+            write_workspace(workspace, options.test_options_of(arguments))
+            if configure:
+                configure(root)
+        terminal = Terminal(sys.stdout, arguments.verbose)
+        session = Session(workspace, selection, terminal, invocation.rerun_command)
+        run, status = _carry_out(session, invocation, planned_at)
+        if not arguments.no_build:
+            history.remember(root, run)
     if arguments.json:
-        write_json(session.run, absolute(arguments.json))
-    if not selection.runnable and not selection.loose_builds:
+        write_json(run, absolute(arguments.json))
+    terminal.summary(run)
+    if is_all_excluded:
         raise HitError(f"every selected test is excluded on {platform}")
+    if not (run.tests or run.built or run.not_run or arguments.shard or run.stopped_because):
+        raise HitError("no test is selected")
     return status
 
 
-def _rerun_command(
-    invocation: list[str], platform: str, arguments: argparse.Namespace
-) -> Callable[[str], str]:
-    is_module = sys.argv[0].endswith("__main__.py")
-    words = [*([sys.executable, "-m", "hit"] if is_module else sys.argv[:1]), *invocation]
-    words += ["--platform", platform]
-    for flag, value, default in (
-        ("--arch", arguments.arch, ""),
-        ("--devices", ",".join(map(str, arguments.devices)), ""),
-        ("--sanitize", arguments.sanitize, None),
-        ("--gpus-per-test", arguments.gpus_per_test, 1),
-        ("--timeout", f"{arguments.timeout:g}", f"{DEFAULT_TIMEOUT:g}"),
-    ):
-        words += [flag, str(value)] if value != default else []
-    words += ["--build-only"] if arguments.build_only else []
-    tail = ["--", *arguments.test_arguments] if arguments.test_arguments else []
+def _carry_out(session: Session, invocation: Invocation, planned_at: float) -> tuple[Run, int]:
+    arguments = invocation.arguments
+    if arguments.no_build and arguments.json:
+        session.listeners.append(lambda result: _append(result, f"{arguments.json}.partial"))
+    stopped_because, status, start = "", 0, None
+    try:
+        if not arguments.no_build:
+            session.build(arguments.jobs)
+        session.collect_builds(build_only=arguments.build_only)
+        start = time.monotonic()
+        if not (arguments.fail_fast and session.has_failed):
+            _test(session, invocation, planned_at)
+    except KeyboardInterrupt:
+        stopped_because, status = "interrupted", 128 + signal.SIGINT
+    except DeviceLost as error:
+        stopped_because, status = str(error), 2
+    run = session.results()
+    run.test_seconds = time.monotonic() - start if start else 0
+    run.shard = str(arguments.shard or "")
+    run.stopped_because = stopped_because or ("--fail-fast" if run.not_run else "")
+    return run, status or int(bool(run.failures))
 
-    def command(name: str) -> str:
-        pattern = re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", name)
-        return shlex.join([*words, "-R", f"^{pattern}$", "-v", *tail])
 
-    return command
+def _test(session: Session, invocation: Invocation, planned_at: float) -> None:
+    arguments, workspace = invocation.arguments, session.workspace
+    test_options = options.test_options_of(arguments)
+    if arguments.debug:
+        debug(session.tests, workspace, test_options)
+    suffix = f"-{arguments.shard.number}" if arguments.no_build and arguments.shard else ""
+    Trials(
+        workspace,
+        test_options,
+        Policy(arguments.jobs, arguments.repeat, arguments.retries, arguments.fail_fast),
+        workspace.root / f".hit/run{suffix}",
+        planned_at,
+        session.terminal,
+        session.report_test,
+    ).run(session.tests)
+
+
+def _append(result: Result, path: str) -> None:
+    with open(path, "a", encoding="utf-8") as file:
+        file.write(json.dumps(asdict(result)) + "\n")

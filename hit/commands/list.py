@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from hit.commands import options
-from hit.commands.execution import select_or_explain
 from hit.errors import HitError
 from hit.plan.planner import make_plan
 from hit.plan.request import request_for_paths
+from hit.plan.selection import labels_of, select_or_explain
 from hit.platforms.machine import choose_platform
 
 
@@ -23,9 +23,13 @@ def main(arguments: argparse.Namespace) -> int:
     plan = make_plan(request_for_paths(arguments.paths, arguments.label, Path("/")), platform)
     for error in plan.errors:
         print(error, file=sys.stderr)
-    tests = select_or_explain(plan, options.filter_of(arguments)).runnable
-    if not tests:
+    selection = select_or_explain(plan, options.filter_of(arguments))
+    if not selection.runnable:
         raise HitError(f"no test would run on {platform}")
-    for name in sorted(test.name for test in tests if not test.file.is_malformed):
-        print(name)
+    if arguments.shard:
+        selection = selection.share_of(arguments.shard)
+    tests = (each for test in selection.runnable for each in test.written_cases() or [test])
+    for test in sorted(tests, key=lambda test: test.name):
+        if not test.file.is_malformed and selection.wanted.admits(test.name, labels_of(test)):
+            print(test.name)
     return 1 if plan.errors else 0

@@ -4,10 +4,13 @@ import argparse
 import math
 import os
 import re
+import shlex
+from pathlib import Path
 
-from hit.generate.ctest import DEFAULT_TIMEOUT
+from hit.files import absolute
+from hit.generate.ctest import DEFAULT_TIMEOUT, TestOptions
 from hit.plan.request import DEFAULT_LABEL
-from hit.plan.selection import Filter
+from hit.plan.selection import Filter, Shard
 from hit.platforms.machine import PLATFORM_CHOICES, Wishes
 from hit.processes import available_cores
 
@@ -37,6 +40,36 @@ def device_list(text: str) -> list[int]:
     return [int(index) for index in text.split(",")]
 
 
+def count_from_zero(text: str) -> int:
+    return 0 if text == "0" else count(text)
+
+
+def shard(text: str) -> Shard:
+    parts = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise argparse.ArgumentTypeError(f"'{text}' is not I/N, with I from 1 to N")
+    return Shard(int(parts[1]), int(parts[2]))
+
+
+def command(text: str) -> list[str]:
+    words = shlex.split(text)
+    # Tests run in the build root, but the user typed the program's path here.
+    return [os.path.abspath(words[0]), *words[1:]] if words and "/" in words[0] else words
+
+
+def output_file(text: str) -> Path:
+    """Checked now, so that a long run never ends with nowhere to put its results."""
+    path = absolute(text)
+    folder = next(parent for parent in path.parents if parent.exists())
+    if (
+        path.is_dir()
+        or not folder.is_dir()
+        or not os.access(path if path.exists() else folder, os.W_OK)
+    ):
+        raise argparse.ArgumentTypeError(f"cannot write {text}")
+    return path
+
+
 def add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a test file or a folder of them")
     parser.add_argument("--label", default=DEFAULT_LABEL, help="what test names start with")
@@ -63,18 +96,47 @@ def add_filter(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-R", dest="include", type=regex, metavar="REGEX", help="only tests whose name matches")
     add("-E", dest="exclude", type=regex, metavar="REGEX", help="no tests whose name matches")
-    add("-L", dest="labels", action="append", metavar="LABEL", help="only tests with this label")
+    add("-L", dest="labels", action="append", default=[], metavar="LABEL", help="only this label")
+    add("--shard", type=shard, metavar="I/N", help="only the I-th of N shares of the tests")
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add = parser.add_argument_group("building and running").add_argument
     add("-j", dest="jobs", type=count, default=available_cores(), metavar="N", help="build jobs")
     add("--jobs-per-gpu", type=count, default=1, metavar="N", help="tests that share one device")
     add("--gpus-per-test", type=count, default=1, metavar="N", help="for tests without GPUS")
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="S", help="limit for each test")
     add("--build-only", action="store_true", help="build, and run nothing")
-    add("--json", metavar="FILE", help="write the results there")
+    add("--no-build", action="store_true", help="run what is built, and leave the folder as it is")
+    add("--launcher", type=command, default=[], metavar="CMD", help="put before each test")
+    add("--debug", action="store_true", help="open the one selected test in gdb")
+
+    add = parser.add_argument_group("failures").add_argument
+    add("--known-failures", action="append", default=[], metavar="FILE", help="a list of them")
+    add("--rerun-failed", action="store_true", help="only the tests that failed when last run")
+    add("--retries", type=count_from_zero, default=0, metavar="N", help="a later pass is flaky")
+    add("--repeat", type=count, default=1, metavar="N", help="each test must pass N times")
+    add("--fail-fast", action="store_true", help="stop at the first failure")
+
+    add = parser.add_argument_group("many machines").add_argument
+    add("--slurm", type=count, metavar="N", help="build here, and run as a job array of N shards")
+    add("--sbatch-option", action="append", default=[], metavar="OPTION", help="passed to sbatch")
+
+    add = parser.add_argument_group("reports").add_argument
+    add("--json", type=output_file, metavar="FILE", help="write the results file")
+    add("--junit", type=output_file, metavar="FILE", help="write JUnit XML")
+    add("--html", type=output_file, metavar="FILE", help="write one self-contained page")
     add("-v", "--verbose", action="store_true", help="show each test's output")
+
+
+def test_options_of(arguments: argparse.Namespace) -> TestOptions:
+    return TestOptions(
+        arguments.timeout,
+        tuple(arguments.test_arguments),
+        tuple(arguments.launcher),
+        arguments.jobs_per_gpu,
+        arguments.gpus_per_test,
+    )
 
 
 def wishes_of(arguments: argparse.Namespace) -> Wishes:
@@ -82,5 +144,4 @@ def wishes_of(arguments: argparse.Namespace) -> Wishes:
 
 
 def filter_of(arguments: argparse.Namespace, configuration: str | None = None) -> Filter:
-    labels = tuple(arguments.labels or ())
-    return Filter(arguments.include, arguments.exclude, labels, configuration)
+    return Filter(arguments.include, arguments.exclude, tuple(arguments.labels), configuration)

@@ -4,6 +4,7 @@ import argparse
 
 from hit.commands import options
 from hit.commands.execution import execute
+from hit.commands.invocation import Invocation
 from hit.files import absolute
 from hit.plan.request import DEFAULT_LABEL, request_for_paths
 from hit.platforms.cache import cache_root, digest
@@ -23,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     platform, _ = choose_platform(arguments.platform)
     request = request_for_paths(arguments.paths, arguments.label, absolute(arguments.build or "/"))
-    invocation = ["run", *arguments.paths]
+    operands = ["run", *arguments.paths]
     if arguments.label != DEFAULT_LABEL:
-        invocation += ["--label", arguments.label]
+        operands += ["--label", arguments.label]
     if arguments.build:
-        invocation += ["-B", arguments.build]
+        operands += ["-B", arguments.build]
     else:
         identity = digest([request.suites, arguments.arch, arguments.sanitize])
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
-    wanted = options.filter_of(arguments)
-    return execute(request, platform, wanted, arguments, invocation, configure_own_project)
+    invocation = Invocation(operands, platform, arguments)
+    return execute(request, options.filter_of(arguments), invocation, configure_own_project)

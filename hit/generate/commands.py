@@ -11,7 +11,9 @@ from hit.files import absolute
 from hit.plan.builds import provided_source
 from hit.plan.model import Build, Plan, TestFile
 from hit.plan.placeholders import expand, expand_for_shell
+from hit.platforms.catch2 import find_catch2
 from hit.platforms.toolchain import Toolchain
+from hit.scan.catch2 import includes_catch2
 from hit.scan.discovery import is_source
 from hit.scan.launches import launch_forms
 
@@ -35,11 +37,12 @@ class Commands:
     def __init__(self, build: Build, plan: Plan, toolchain: Toolchain) -> None:
         self._build, self._plan, self._toolchain = build, plan, toolchain
         self._texts = placeholder_texts(build.file, toolchain)
-        sources = plan.sources_of(build)
-        self._headers = {name for path in sources for name in plan.sources.included_names(path)}
+        self._headers = plan.headers_of(build)
+        self._catch2 = find_catch2() if includes_catch2(self._headers) else None
         self.adaptations: list[str] = []
         own = self._section("HIPCC_OPTIONS") + self._section(toolchain.options_section)
-        self._options = self._adapted([*build.file.suite.flags, *own])
+        defaults = self._catch2.compile_flags if self._catch2 else []
+        self._options = self._adapted([*defaults, *build.file.suite.flags, *own])
 
     def compile(self, source: Path) -> list[str]:
         """Without its `-o`. Equal for every build that can share the object."""
@@ -51,6 +54,7 @@ class Commands:
         """Without its `-o`."""
         options = _without(self._options, ("-x", "-include"))
         libraries = self._adapted(self._link_options())
+        libraries += self._catch2.libraries if self._catch2 else []
         return [*self._hipcc(), *self._toolchain.link_flags(), *objects, *options, *libraries]
 
     def shell_command(self) -> str:

@@ -23,6 +23,8 @@ class TestOptions:
     timeout: float = DEFAULT_TIMEOUT
     arguments: tuple[str, ...] = ()
     """Added to each test's own."""
+    wrapper: tuple[str, ...] = ()
+    """The user's words before each test's command."""
     jobs_per_gpu: int = 1
     gpus_per_test: int = 1
     """For tests that don't say."""
@@ -67,27 +69,47 @@ class TestWriter:
             **self._scheduling(test),
         }
         settings = " ".join(f"{key} {bracket(value)}" for key, value in properties.items())
-        return (
-            f"add_test({bracket(test.name)} {' '.join(map(bracket, command))})\n"
-            f"set_tests_properties({bracket(test.name)} PROPERTIES {settings})\n"
-        )
+        name, words = bracket(test.name), " ".join(map(bracket, command))
+        if test.cases and test.builds and not launcher_options:
+            return self._entries_for_cases(test, words, settings)
+        return f"add_test({name} {words})\nset_tests_properties({name} PROPERTIES {settings})\n"
 
-    def command(self, test: Test) -> list[str]:
-        if test.expects_compile_error:
-            return self.steps.refused_compile(test)
+    def bare_command(self, test: Test) -> list[str]:
         texts = placeholder_texts(test.file, self.machine.toolchain)
         return [
-            *test.tool,
-            *self.machine.toolchain.test_wrapper(),
             str(self.build_root / test.program),
             *(expand(argument, texts) for argument in test.arguments),
             *self.options.arguments,
+            *(["--hit-case", test.case_name] if test.case_name is not None else []),
         ]
 
     def environment(self, test: Test) -> list[str]:
         toolchain = self.machine.toolchain
         texts = placeholder_texts(test.file, toolchain)
         return [f"HIP_PATH={toolchain.prefix}", *(expand(each, texts) for each in test.environment)]
+
+    def _entries_for_cases(self, test: Test, words: str, settings: str) -> str:
+        """Plain CTest asks the built program for its cases, by cmake/HITCases.cmake."""
+        folder = self.machine.toolchain.library_folder
+        around = " ".join(map(bracket, test.name_around_case))
+        return (
+            "function(_hit_add_case name case)\n"
+            '  if(case STREQUAL "")\n'
+            f'    add_test("${{name}}" {words})\n'
+            "  else()\n"
+            f'    add_test("${{name}}" {words} --hit-case "${{case}}")\n'
+            "  endif()\n"
+            f'  set_tests_properties("${{name}}" PROPERTIES {settings})\n'
+            "endfunction()\n"
+            f"_hit_add_cases({bracket(self.build_root / test.program)} {bracket(folder)} "
+            f"{bracket(test.name)} {around})\n"
+        )
+
+    def _command(self, test: Test) -> list[str]:
+        if test.expects_compile_error:
+            return self.steps.refused_compile(test)
+        wrappers = [*self.options.wrapper, *test.tool, *self.machine.toolchain.test_wrapper()]
+        return wrappers + self.bare_command(test)
 
     def _gpus(self, test: Test) -> int:
         return test.gpus or min(self.options.gpus_per_test, len(self.machine.devices) or 1)
@@ -104,6 +126,8 @@ class TestWriter:
         return {"RESOURCE_GROUPS": f"{self._gpus(test)},gpus:{slots}"}
 
     def _launcher_arguments(self, test: Test) -> list[str]:
+        if test.is_skipped:
+            return [f"--skip=a known failure: {test.known_failure}"]
         words = [f"--known-failure={test.known_failure}"] if test.known_failure else []
         if test.file.is_malformed:
             return [*words, f"--malformed={test.file.parsed.errors[0]}"]
@@ -124,4 +148,4 @@ class TestWriter:
         what = (
             "--expect-compile-error" if test.expects_compile_error else f"--program={test.program}"
         )
-        return [*words, what, "--", *self.command(test)]
+        return [*words, what, "--", *self._command(test)]

@@ -29,8 +29,10 @@ def read_project_request(build_root: Path) -> ProjectRequest:
     *calls, settings = map(_fields, os.fsdecode(path.read_bytes()).split("\n\n"))
     project = ProjectRequest(Request(build_root), {key: each[0] for key, each in settings.items()})
     project.request.suites = [_suite(call) for call in calls]
+    source_root = project.settings["source-root"]
+    left_out = (absolute(Path(source_root, path)) for path in settings.get("leave-out", []))
+    project.request.left_out = tuple(left_out)
     if tool := project.settings.get("testing-tool"):
-        source_root = project.settings["source-root"]
         project.request.testing_tool = (*tool.split(";"), source_root, str(build_root))
     return project
 

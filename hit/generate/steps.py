@@ -10,6 +10,7 @@ from hit.files import write_if_changed
 from hit.generate.commands import Commands
 from hit.plan.model import Build, Plan, Test
 from hit.platforms.cache import digest, identity_of
+from hit.platforms.catch2 import find_catch2
 from hit.platforms.machine import Machine
 from hit.scan.discovery import is_source
 
@@ -85,6 +86,8 @@ class Steps:
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
+        if self._plan.needs_catch2_main(build):
+            objects.append(self._catch2_main())
         prebuilt = [path for path in build.inputs if not is_source(path)]
         name = _safe_name(build.name, build.output)
         # hipcc passes the output's name through a shell, unescaped.
@@ -104,6 +107,13 @@ class Steps:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])
             self._objects[name] = Step(name, source.name, command, output, [source], needs)
+        return self._objects[name]
+
+    def _catch2_main(self) -> Step:
+        name, output = "catch2_main", f"{STEPS}/catch2_main.o"
+        if name not in self._objects:
+            command = find_catch2().main_command(output)
+            self._objects[name] = Step(name, "Catch2 main", command, output, [])
         return self._objects[name]
 
     def _needs(self, build: Build) -> list[Step]:

@@ -2,9 +2,9 @@
 
 import re
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
+from hit import resources
 from hit.files import write_if_changed
 from hit.generate.ctest import TestOptions, TestWriter
 from hit.generate.quoting import bracket
@@ -19,24 +19,20 @@ from hit.scan.diagnostics import Diagnostic
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
 
 
-@dataclass(frozen=True)
 class Workspace:
-    root: Path
-    plan: Plan
-    machine: Machine
-    steps: Steps
-    targets: Targets
+    def __init__(self, plan: Plan, machine: Machine) -> None:
+        self.root, self.plan, self.machine = plan.request.build_root, plan, machine
+        self.steps = Steps(plan, machine)
+        self.targets = Targets(plan, self.steps)
 
     def test_writer(self, options: TestOptions) -> TestWriter:
         return TestWriter(self.root, self.machine, self.steps, options)
 
 
-def write_workspace(plan: Plan, machine: Machine, options: TestOptions) -> Workspace:
+def write_workspace(workspace: Workspace, options: TestOptions) -> None:
     """Files that would not change keep their dates, so nothing is rebuilt for them."""
-    root = plan.request.build_root
-    steps = Steps(plan, machine)
-    workspace = Workspace(root, plan, machine, steps, Targets(plan, steps))
-    steps.write(root)
+    root, plan, machine = workspace.root, workspace.plan, workspace.machine
+    workspace.steps.write(root)
     _link(root / TOOLS, machine.tools)
     _run_cmake_commands(plan)
     write_if_changed(root / ".hit/targets.cmake", workspace.targets.script())
@@ -44,6 +40,7 @@ def write_workspace(plan: Plan, machine: Machine, options: TestOptions) -> Works
     writer = workspace.test_writer(options)
     script = [
         'string(TOLOWER "${CTEST_CONFIGURATION_TYPE}" _hit_configuration)\n',
+        f"include({bracket(resources.CMAKE / 'HITCases.cmake')})\n",
         writer.preamble(root / ".hit"),
     ]
     for test in plan.tests:
@@ -53,7 +50,6 @@ def write_workspace(plan: Plan, machine: Machine, options: TestOptions) -> Works
                 entry = f"if(_hit_configuration STREQUAL {bracket(wanted)})\n{entry}endif()\n"
             script.append(entry)
     write_if_changed(root / ".hit/tests.cmake", "".join(script))
-    return workspace
 
 
 def write_watch_list(plan: Plan) -> None:

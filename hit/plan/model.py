@@ -1,9 +1,10 @@
 """The plan: every build and test, with nothing left to look up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hit.plan.request import Request, Suite
+from hit.scan.catch2 import Cases, has_own_main, includes_catch2
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
 from hit.scan.discovery import is_source
@@ -64,6 +65,23 @@ class Test:
     expected_output: list[str] = field(default_factory=list)
     expects_compile_error: bool = False
     known_failure: str | None = None
+    is_skipped: bool = False
+    """For its known failure, which is one that hangs."""
+    cases: Cases | None = None
+    """If given, this stands for the cases of a Catch2 program."""
+    case_name: str | None = None
+
+    def case(self, name: str) -> "Test":
+        stem, suffix = self.name_around_case
+        return replace(self, name=f"{stem}{name}{suffix}", cases=None, case_name=name)
+
+    @property
+    def name_around_case(self) -> tuple[str, str]:
+        stem, _, twin = self.name.rpartition(".tst")
+        return f"{stem}/", f".tst{twin}"
+
+    def written_cases(self) -> list["Test"]:
+        return [self.case(name) for name in self.cases.names] if self.cases else []
 
     @property
     def builds(self) -> list[Build]:
@@ -89,6 +107,16 @@ class Plan:
     def errors(self) -> list[Diagnostic]:
         asked = (file for file in self.files if self.request.asks_for(file.path))
         return [error for file in asked for error in file.parsed.errors]
+
+    def headers_of(self, build: Build) -> set[str]:
+        """The names that its sources include."""
+        return {
+            name for path in self.sources_of(build) for name in self.sources.included_names(path)
+        }
+
+    def needs_catch2_main(self, build: Build) -> bool:
+        texts = map(self.sources.text, self.sources_of(build))
+        return includes_catch2(self.headers_of(build)) and not has_own_main(texts)
 
     def sources_of(self, build: Build) -> list[Path]:
         """The files whose text goes into a build, as far as the tree holds them."""

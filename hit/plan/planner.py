@@ -11,6 +11,7 @@ from hit.plan.model import Plan, TestFile
 from hit.plan.request import Request, Suite
 from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
 from hit.scan import language
+from hit.scan.catch2 import Cases, cases_in
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
 from hit.scan.discovery import Tree, walk
@@ -23,7 +24,7 @@ def make_plan(request: Request, platform: str) -> Plan:
     for suite in request.suites:
         for file in _scan(suite, plan):
             # Overlapping calls in one CMake project name the same file twice.
-            if (file.path, file.target_folder) not in scanned:
+            if (file.path, file.target_folder) not in scanned and not request.leaves_out(file.path):
                 scanned.add((file.path, file.target_folder))
                 plan.files.append(file)
 
@@ -32,6 +33,9 @@ def make_plan(request: Request, platform: str) -> Plan:
     for file in plan.files:
         if file.path in request.named_files and not tests[file]:
             tests[file] = tests_by_exit_status(file, graph)
+            for test in tests[file]:
+                if test.build and plan.needs_catch2_main(test.build):
+                    test.cases, test.expected_exit = Cases(), None
     builds = graph.sound_builds()
     plan.builds = [build for build in builds if "EXPECT_ERROR" not in build.directive.sections]
 
@@ -44,6 +48,9 @@ def make_plan(request: Request, platform: str) -> Plan:
         if file.is_malformed and all(test.excluded_because for test in tests[file]):
             tests[file].append(test_for_malformed(file))
     plan.tests = make_names_distinct([test for file in plan.files for test in tests[file]])
+    for test in plan.tests:
+        if test.cases and test.build:
+            test.cases = cases_in(map(plan.sources.text, plan.sources_of(test.build)))
     attach_companions(plan, graph)
     if request.testing_tool:
         programs = [test for test in plan.tests if test.program]

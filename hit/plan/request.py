@@ -34,6 +34,11 @@ class Request:
     named_folders: list[Path] = field(default_factory=list)
     testing_tool: tuple[str, ...] = ()
     """If given, each test has a `.prof` twin whose command starts with these words."""
+    left_out: tuple[Path, ...] = ()
+    """Files and folders that the project does without."""
+
+    def leaves_out(self, file: Path) -> bool:
+        return any(file.is_relative_to(path) for path in self.left_out)
 
     def asks_for(self, file: Path) -> bool:
         """A named file's whole suite is scanned, for what it may need, but not asked for."""

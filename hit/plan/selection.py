@@ -1,9 +1,21 @@
 """Chooses the tests of a run, and the builds that they need."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from hit.errors import HitError
+from hit.plan.known_failures import KnownFailures
 from hit.plan.model import Build, Plan, Test
+
+
+class Shard(NamedTuple):
+    number: int
+    """From 1."""
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.total}"
 
 
 @dataclass(frozen=True)
@@ -13,13 +25,25 @@ class Filter:
     labels: tuple[str, ...] = ()
     configuration: str | None = None
     """If given, only suites added under this CTest configuration."""
+    names: frozenset[str] | None = None
+    """If given, only these."""
 
     def admits(self, name: str, labels: list[str]) -> bool:
         return (
             (self.include is None or self.include.search(name) is not None)
             and (self.exclude is None or self.exclude.search(name) is None)
+            and (self.names is None or name in self.names)
             and all(label in labels for label in self.labels)
         )
+
+    def may_admit(self, test: Test) -> bool:
+        """The cases of a Catch2 program are filtered again once it is built."""
+        labels = labels_of(test)
+        if test.cases is None:
+            return self.admits(test.name, labels)
+        if test.cases.may_be_more:
+            return Filter(labels=self.labels).admits(test.name, labels)
+        return any(self.admits(each.name, labels) for each in [test, *test.written_cases()])
 
 
 @dataclass
@@ -28,6 +52,12 @@ class Selection:
     """Excluded ones too: they are reported."""
     loose_builds: list[Build]
     """Asked for although no test runs them."""
+    wanted: Filter
+    known: KnownFailures = field(default_factory=KnownFailures)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.tests and not self.loose_builds
 
     @property
     def runnable(self) -> list[Test]:
@@ -37,6 +67,18 @@ class Selection:
     def builds(self) -> list[Build]:
         needed = (build for test in self.runnable for build in (*test.builds, *test.may_open))
         return list(dict.fromkeys([*needed, *self.loose_builds]))
+
+    def share_of(self, shard: Shard) -> "Selection":
+        """A run of neighbours by name, so that few programs are built by two shards."""
+        units: list[Test | Build] = [*self.tests, *self.loose_builds]
+        units.sort(key=lambda unit: unit.name)
+        first, last = (len(units) * n // shard.total for n in (shard.number - 1, shard.number))
+        share = units[first:last]
+        return replace(
+            self,
+            tests=[unit for unit in share if isinstance(unit, Test)],
+            loose_builds=[unit for unit in share if isinstance(unit, Build)],
+        )
 
 
 def labels_of(test: Test) -> list[str]:
@@ -50,16 +92,27 @@ def select(plan: Plan, wanted: Filter) -> Selection:
         if plan.request.asks_for(file.path)
         and wanted.configuration in (None, file.suite.configuration)
     }
-    tests = [t for t in plan.tests if t.file in asked and wanted.admits(t.name, labels_of(t))]
-    used = {build for test in plan.tests if not test.excluded_because for build in test.builds}
-    used.update(needed for build in plan.builds for needed in build.needs)
-    only_excluded = {test.build for test in plan.tests if test.excluded_because}
+    tests = [test for test in plan.tests if test.file in asked and wanted.may_admit(test)]
+    # A program whose tests are all excluded is not built, nor one that is built for another.
+    spoken_for = {build for test in plan.tests for build in (test.build, *test.helpers)}
+    spoken_for.update(needed for build in plan.builds for needed in build.needs)
     loose = [
         build
         for build in plan.builds
-        if build.file in asked
-        and build not in used
-        and build not in only_excluded
-        and wanted.admits(build.name, [])
+        if build.file in asked and build not in spoken_for and wanted.admits(build.name, [])
     ]
-    return Selection(tests, loose)
+    return Selection(tests, loose, wanted)
+
+
+def select_or_explain(plan: Plan, wanted: Filter) -> Selection:
+    selection = select(plan, wanted)
+    if not selection.is_empty:
+        return selection
+    if not select(plan, Filter(configuration=wanted.configuration)).is_empty:
+        raise HitError("no test is selected", "'hit list' shows the names that -R and -E match")
+    places = ", ".join(str(suite.folder) for suite in plan.request.suites)
+    kind = f"{wanted.configuration} " if wanted.configuration else ""
+    raise HitError(
+        f"no {kind}tests found in {places}",
+        "a test has a HIT_START block; a file without one runs if you name the file itself",
+    )

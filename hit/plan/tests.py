@@ -11,6 +11,7 @@ from hit.plan.exclusions import exclusion
 from hit.plan.model import Test, TestFile
 from hit.plan.placeholders import expand
 from hit.scan import language
+from hit.scan.catch2 import Cases
 from hit.scan.diagnostics import Place, SourceError
 from hit.scan.directives import Directive
 from hit.scan.patterns import as_posix
@@ -113,6 +114,7 @@ def _find_program(test: Test, directive: Directive, graph: BuildGraph) -> None:
 
 def _apply_sections(test: Test, directive: Directive, platform: str) -> None:
     test.excluded_because = exclusion(directive, platform)
+    test.cases = Cases() if directive.kind == "TEST_CASES" else None
     test.exclusive = "EXCLUSIVE" in directive.sections
     test.labels = directive.values("LABELS")
     test.environment = directive.values("ENV")

@@ -36,7 +36,7 @@ class Terminal:
             self._line(f"building [{progress}] {title}")
 
     def testing(self, count: int) -> None:
-        self._total, self._finished, self._failed = count, 0, 0
+        self._total, self._finished, self._failed, self._running = count, 0, 0, []
 
     def started(self, name: str) -> None:
         self._running.append(name)

@@ -18,6 +18,7 @@ _FINISHED = re.compile(r" *\d+/\d+ Test +#(\d+): ")
 def run_tests(
     tests: list[Test],
     writer: TestWriter,
+    folder: Path,
     jobs: int,
     built_at: float,
     on_start: Callable[[str], None],
@@ -25,7 +26,6 @@ def run_tests(
     """Yields every test once. Closing the generator early ends the tests that are running."""
     if not tests:
         return
-    folder = writer.build_root / ".hit/run"
     results = folder / "results"
     shutil.rmtree(results, ignore_errors=True)
     results.mkdir(parents=True)

@@ -30,6 +30,7 @@ DIRECTIVES = {
     "TEST_NAMED": DirectiveKind(
         "target name args...", "The same under a chosen name", 2, "RUN_NAMED"
     ),
+    "TEST_CASES": DirectiveKind("target args...", "One test for each Catch2 case in the target", 1),
     "CMAKECMD": DirectiveKind("args...", "Runs `cmake -E args...` at configure time", 1),
 }
 
@@ -41,7 +42,7 @@ DIRECTIVE_BY_SPELLING = {
 }
 
 BUILDS = ("BUILD", "BUILD_CMD")
-TESTS = ("TEST", "TEST_NAMED")
+TESTS = ("TEST", "TEST_NAMED", "TEST_CASES")
 
 
 def _spellings(*current: str, **old: str) -> dict[str, str]:

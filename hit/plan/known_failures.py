@@ -1,0 +1,126 @@
+"""Known failures that are listed outside the sources. docs/known-failures.md has the format."""
+
+import fnmatch
+import glob
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hit.errors import HitError
+from hit.scan import language
+from hit.scan.diagnostics import Place, SourceError, suggestion
+from hit.scan.sources import read_source
+from hit.scan.words import Line, split_words
+
+FORMAT = 1
+_ACTIONS = ("xfail", "skip")
+_USAGE = "write: xfail|skip PLATFORM NAME-PATTERN REASON"
+_HEADER = re.compile(r"#\s*hit known failures, format (\d+)")
+
+
+@dataclass(frozen=True)
+class KnownFailure:
+    action: str
+    """`xfail` still runs the test; `skip` is for one that hangs."""
+    platforms: tuple[str, ...]
+    pattern: str
+    reason: str
+
+    def line(self) -> str:
+        is_bare = not re.search(r"""[\s"'\\]""", self.pattern)
+        pattern = self.pattern if is_bare else '"{}"'.format(self.pattern.replace('"', '\\"'))
+        return f"{self.action} {','.join(self.platforms)} {pattern} {' '.join(self.reason.split())}"
+
+
+@dataclass
+class KnownFailures:
+    """Those of one platform. A whole name wins over a pattern, and an earlier line over a later."""
+
+    _by_name: dict[str, KnownFailure] = field(default_factory=dict)
+    _patterns: list[tuple[re.Pattern[str], KnownFailure]] = field(default_factory=list)
+
+    def add(self, entry: KnownFailure) -> None:
+        if re.search(r"[*?[]", entry.pattern):
+            self._patterns.append((re.compile(fnmatch.translate(entry.pattern)), entry))
+        else:
+            self._by_name.setdefault(entry.pattern, entry)
+
+    def find(self, name: str) -> KnownFailure | None:
+        matching = (entry for pattern, entry in self._patterns if pattern.match(name))
+        return self._by_name.get(name) or next(matching, None)
+
+
+def load(paths: Iterable[Path], platform: str) -> KnownFailures:
+    known = KnownFailures()
+    for path in paths:
+        for entry in read_entries(path):
+            if {"all", platform} & set(entry.platforms):
+                known.add(entry)
+    return known
+
+
+def read_entries(path: Path) -> list[KnownFailure]:
+    try:
+        text = read_source(path).removeprefix("\ufeff")
+        if text.lstrip().startswith("{"):
+            return _disabled_tests(path, text)
+        lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+        return [entry for number, line in lines if (entry := _entry(line, Place(path, number)))]
+    except SourceError as error:
+        raise HitError(str(error).replace(": error: ", ": ", 1)) from None
+
+
+def pattern_for(name: str) -> str:
+    """Matches that name. A backslash is awkward to quote, so it becomes a wildcard."""
+    return glob.escape(name).replace("\\", "?")
+
+
+def file_text(entries: Iterable[KnownFailure]) -> str:
+    header = [f"# hit known failures, format {FORMAT}", f"# {_USAGE.removeprefix('write: ')}"]
+    return "\n".join([*header, *(entry.line() for entry in entries)]) + "\n"
+
+
+_LINE = re.compile(r"""\s*(\S+)\s+((?:[^\s,]+,\s*)*\S+)\s+("(?:\\.|[^"\\])*"|\S+)\s*(.*)""")
+
+
+def _entry(line: str, place: Place) -> KnownFailure | None:
+    if (header := _HEADER.match(line)) and int(header[1]) > FORMAT:
+        raise SourceError(place, f"format {header[1]} is newer than this hit", "upgrade hit")
+    if not line.strip() or line.lstrip().startswith("#"):
+        return None
+    fields = _LINE.match(line)
+    if not fields or not fields[4].strip():
+        raise SourceError(place, "this line lacks a field", _USAGE)
+
+    def at(group: int) -> Place:
+        return Place(place.file, place.line, fields.start(group) + 1)
+
+    action = fields[1].lower()
+    if action not in _ACTIONS:
+        raise SourceError(
+            at(1), f"unknown action '{fields[1]}'", suggestion(action, _ACTIONS, _USAGE)
+        )
+    names = re.findall(r"[^\s,]+", fields[2].lower())
+    for name in names:
+        if name not in language.PLATFORMS:
+            hint = suggestion(name, language.PLATFORMS, _USAGE)
+            raise SourceError(at(2), f"unknown platform '{name}'", hint)
+    platforms = tuple(language.PLATFORMS[name] for name in names)
+    pattern = split_words([Line(fields[3], at(3))])[0].text
+    return KnownFailure(action, platforms, pattern, fields[4].strip())
+
+
+def _disabled_tests(path: Path, text: str) -> list[KnownFailure]:
+    """The configuration file of ROCm's hip-tests, whose names are Catch2 cases."""
+    try:
+        names = json.loads(text).get("DisabledTests")
+    except json.JSONDecodeError as error:
+        hint = "a file with #if lines must go through the C preprocessor first: cpp -P -D..."
+        raise SourceError(Place(path, error.lineno, error.colno), error.msg, hint) from None
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        hint = 'write {"DisabledTests": ["name", ...]}'
+        raise SourceError(Place(path), "DisabledTests is not a list of names", hint)
+    reason = f"in DisabledTests of {path.name}"
+    return [KnownFailure("xfail", ("all",), f"*/{pattern_for(name)}.tst", reason) for name in names]

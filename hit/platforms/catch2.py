@@ -1,0 +1,54 @@
+"""The installed Catch2, and our `main` for it."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from hit import resources
+from hit.platforms.cache import cache_root, contents_of, cxx, digest, identity_of
+
+_OUR_MAIN = resources.COMMON / "catch2"
+
+
+@dataclass(frozen=True)
+class Catch2:
+    header: Path | None
+    is_version_3: bool
+
+    @property
+    def compile_flags(self) -> list[str]:
+        """They come before a test's own, which override them."""
+        return ["-std=c++17"] if self.is_version_3 else []
+
+    @property
+    def libraries(self) -> list[str]:
+        return ["-lCatch2"] if self.is_version_3 else []
+
+    def main_command(self, output: str) -> str:
+        """A build step that compiles the main into the cache, unless it is there, and copies it."""
+        inputs = [
+            contents_of(_OUR_MAIN),
+            identity_of(cxx()),
+            self.header and identity_of(self.header),
+        ]
+        folder, kept = cache_root(), shlex.quote(f"{cache_root()}/catch2-main-{digest(inputs)}.o")
+        compiler = shlex.join([cxx(), "-std=c++17", "-fPIC", "-c", str(_OUR_MAIN / "main.cpp")])
+        return (
+            f"mkdir -p {shlex.quote(str(folder))} && {{ flock 9 && {{ test -f {kept} || "
+            f"{{ {compiler} -o {kept}.tmp && mv {kept}.tmp {kept}; }}; }}; }} 9>{kept}.lock && "
+            f"cp {kept} {shlex.quote(output)}"
+        )
+
+
+@cache
+def find_catch2() -> Catch2:
+    """Looks where the compilers do. Version 3 wins, as it does in our headers."""
+    listed = (os.environ.get(variable, "") for variable in ("CPATH", "CPLUS_INCLUDE_PATH"))
+    folders = [*filter(None, ":".join(listed).split(":")), "/usr/local/include", "/usr/include"]
+    for name in ("catch_all.hpp", "catch.hpp"):
+        for folder in folders:
+            if (header := Path(folder, "catch2", name)).is_file():
+                return Catch2(header, is_version_3=name == "catch_all.hpp")
+    return Catch2(None, is_version_3=False)
