@@ -10,6 +10,10 @@
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
+#ifdef __cplusplus
+#include <array>  // Tests get it through HIP's headers on AMD, and once did on NVIDIA.
+#endif
+
 #if CUDA_VERSION >= 12000
 #include "../../bridge/cuda12_before.h"
 #endif
