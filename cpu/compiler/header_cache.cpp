@@ -79,7 +79,7 @@ bool is_unfit(const std::string& header) {
   static const llvm::Regex unfit(
       "__(constant|managed|DATE|TIME|BASE_FILE)__|__device__([^(#]*[;=[]|[[:space:]]*(__attribute__"
       "|alignas|__align__))|"
-      "texture[[:space:]]*<[^()]*;");
+      "define[^\n]*__device__|texture[[:space:]]*<[^()]*;");
   return !name.startswith(std::string(toolchain::kHipIncludeDir) + "/hip/") &&
          unfit.match(read_file(header));
 }

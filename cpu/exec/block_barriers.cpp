@@ -37,6 +37,7 @@ bool BlockRun::pass_barrier() {
   if (leader->site->wait != Wait::kBlock && !pass_grid_barrier(*leader)) return faulted();
 
   races_.forget();
+  held_up_since_.reset();
   for (size_t w = 0; w < waves_.size(); ++w) {
     Wave& wave = waves_[w];
     wave.exchange.sum = sum;
@@ -57,43 +58,42 @@ bool BlockRun::pass_grid_barrier(const Lane& lane) {
     grid_ticket_.reset();
     return true;
   }
-  if (grid_->barrier.is_abandoned(*grid_ticket_)) {
+  if (grid_->barrier.is_abandoned(*grid_ticket_, all_grids)) {
     report_deadlock(describe_wait(lane) + ", but another block has ended without reaching it");
   }
   return false;
 }
 
 // If the threads that aren't at a barrier only watch shared memory, nobody is left to change it.
-// Other memory may still be written by the host or by another block, so that earns a warning.
+// Any other spinning may yet end, so a barrier that it holds up for long earns only a warning.
 void BlockRun::diagnose_spinning() {
-  const auto now = std::chrono::steady_clock::now();
-  if (std::exchange(worked_, false)) {
-    idle_since_ = now;
-    return;
-  }
   const Lane* spinning = nullptr;
   const Lane* held_up = nullptr;
-  bool only_shared = true;
+  bool is_hopeless = !std::exchange(worked_, false);
   for (size_t w = 0; w < waves_.size(); ++w) {
     const Lane* lanes = &lanes_[w * kWarpSize];
     if (waves_[w].at_barrier.lanes != 0 && held_up == nullptr) {
       held_up = &lanes[first_lane(waves_[w].at_barrier.lanes)];
     }
     for_each_lane(waves_[w].waiting.lanes, [&](uint32_t i) {
-      if (lanes[i].site->wait != Wait::kIdle) return;
-      if (spinning == nullptr) spinning = &lanes[i];
-      only_shared &=
-          lanes[i].operand - reinterpret_cast<uintptr_t>(block_.shared) < kSharedReservation;
+      const Lane& lane = lanes[i];
+      if (spinning == nullptr || lane.site->order < spinning->site->order) spinning = &lane;
+      if (lane.site->wait != Wait::kIdle) return;
+      is_hopeless &= lane.operand - reinterpret_cast<uintptr_t>(block_.shared) < kSharedReservation;
     });
   }
   if (spinning == nullptr) return;
-  const std::string situation =
-      (held_up != nullptr ? describe_wait(*held_up) + ", but " : "") + describe_wait(*spinning);
-  if (only_shared) {
-    report_deadlock(situation + " on shared memory that no thread is left to change");
-  } else if (held_up != nullptr && now - idle_since_ > kSuspiciousSpin &&
-             !grid_->warned_of_spinning.exchange(true)) {
-    report("possible deadlock in " + describe_block(*this) + ": " + situation);
+  const auto situation = [&] {
+    return (held_up != nullptr ? describe_wait(*held_up) + ", but " : "") +
+           describe_wait(*spinning);
+  };
+  if (is_hopeless)
+    return report_deadlock(situation() + " on shared memory that no thread is left to change");
+  if (held_up == nullptr) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (!held_up_since_) held_up_since_ = now;
+  if (now - *held_up_since_ > kSuspiciousSpin && !grid_->warned_of_spinning.exchange(true)) {
+    report("possible deadlock in " + describe_block(*this) + ": " + situation());
   }
 }
 

@@ -112,6 +112,7 @@ BlockRun::Status BlockRun::start_threads() {
   waves_.resize((live_threads_ + kWarpSize - 1) / kWarpSize);
   for (Wave& wave : waves_) wave.reset();
   grid_ticket_.reset();
+  held_up_since_.reset();
   worked_ = true;
 
   uint32_t rank = 0;

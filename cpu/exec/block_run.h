@@ -82,7 +82,7 @@ class BlockRun {
   uint32_t live_threads_ = 0;
   uint32_t polls_ = 0;   // since the last stall
   bool worked_ = false;  // a thread has done more than idle since the last stall
-  std::chrono::steady_clock::time_point idle_since_;
+  std::optional<std::chrono::steady_clock::time_point> held_up_since_;
   std::optional<uint64_t> grid_ticket_;
   RaceDetector races_;
 };

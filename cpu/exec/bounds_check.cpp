@@ -73,9 +73,6 @@ void check_bounds(const abi::Access* access, const char* address, uint64_t size,
                   uint64_t object_size) {
   if (size == 0) return;
   const Lane& lane = *current_lane();
-  if (!checking_memory()) {
-    report_finding("link the program with --hit-sanitize=memory too", lane);
-  }
   const std::string fault = find_fault(lane, address, size, {object, object_size});
   if (fault.empty()) return;
   report_finding(std::string(access->location) + ": " +

@@ -34,19 +34,20 @@ void* heap_allocate(uint64_t size) {
 
 void heap_release(void* address) {
   if (address == nullptr) return;
-  if (!checking_memory()) {
-    bytes_in_use -= malloc_usable_size(address);
-    std::free(address);
-    return;
-  }
+  const Lane& lane = *current_lane();
+  lane.run->races().note_fence(lane);  // the next owner doesn't race with this one
   const std::optional<Allocation> allocation = allocation_near(address);
   if (!allocation || allocation->start != address || allocation->freed) {
-    report_finding("free of " + describe_address(address) + ", which is not a live allocation",
-                   *current_lane());
+    const std::string what =
+        "free of " + describe_address(address) + ", which is not a live allocation";
+    if (checking_memory()) report_finding(what, lane);
+    report(what);
+    return lane.run->trap(*current_lane());
   }
-  // The memory is kept, so that a later use of it is seen for what it is.
   bytes_in_use -= malloc_usable_size(address);
   note_freed(address);
+  // The sanitizer keeps the memory, so that a later use of it is seen for what it is.
+  if (!checking_memory()) std::free(address);
 }
 
 }  // namespace hit::exec

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <cfenv>
 #include <cstdio>
 #include <cstdlib>
 
@@ -52,6 +53,7 @@ Fiber::Fiber() : stack_(reserve_pages(kGuardBytes + kStackBytes) + kGuardBytes) 
       std::allocator_arg, boost::context::preallocated(stack.sp, stack.size, stack), KeepStack(),
       [this](boost::context::fiber&& scheduler) -> boost::context::fiber {
         other_side_ = std::move(scheduler);
+        std::fesetenv(FE_DFL_ENV);  // the host program's rounding mode isn't the device's
         for (;;) {
           task_(argument_);
           task_ = nullptr;

@@ -29,6 +29,7 @@ struct MultiGrid {
   uint64_t thread_count = 0;  // of all the grids
   std::atomic<uint32_t> arrived{0};
   std::atomic<uint32_t> generation{0};
+  std::atomic<bool> some_block_finished{false};
 };
 
 // The caller has checked the launch against the kernel's and the device's limits.

@@ -30,4 +30,14 @@ bool GridBarrier::is_open(uint64_t ticket) {
   return generation_ != ticket;
 }
 
+void GridBarrier::note_finished_block() {
+  some_block_finished_ = true;
+  if (launch_.multi_grid != nullptr) launch_.multi_grid->some_block_finished = true;
+}
+
+bool GridBarrier::is_abandoned(uint64_t ticket, bool all_grids) {
+  return (all_grids ? launch_.multi_grid->some_block_finished : some_block_finished_) &&
+         !is_open(ticket);
+}
+
 }  // namespace hit::exec

@@ -17,9 +17,9 @@ class GridBarrier {
   uint64_t arrive(bool all_grids);
   bool is_open(uint64_t ticket);
 
-  void note_finished_block() { some_block_finished_ = true; }
+  void note_finished_block();
   // True if a block has ended that the holder of this ticket still waits for.
-  bool is_abandoned(uint64_t ticket) { return some_block_finished_ && !is_open(ticket); }
+  bool is_abandoned(uint64_t ticket, bool all_grids);
 
  private:
   const Launch& launch_;

@@ -44,7 +44,6 @@ bool checking_memory() {
 }
 
 void note_allocated(const void* address, size_t size) {
-  if (!checking_memory()) return;
   const auto* start = static_cast<const char*>(address);
   const std::lock_guard lock(mutex);
   Allocations& all = allocations();
@@ -55,10 +54,15 @@ void note_allocated(const void* address, size_t size) {
 }
 
 void note_freed(const void* start) {
-  if (!checking_memory()) return;
+  const bool remember = checking_memory();
   const std::lock_guard lock(mutex);
   const auto found = allocations().find(static_cast<const char*>(start));
-  if (found != allocations().end()) found->second.freed = true;
+  if (found == allocations().end()) return;
+  if (remember) {
+    found->second.freed = true;
+  } else {
+    allocations().erase(found);
+  }
   ++generation;
 }
 

@@ -38,6 +38,7 @@ void RaceDetector::note_fence(const Lane& lane) {
 void RaceDetector::check(const Lane& lane, const abi::Access& access, const char* address,
                          size_t size) {
   fences_.resize(kMaxThreadsPerBlock);
+  if (words_.size() > kMaxWords) forget();
   const auto thread = static_cast<uint16_t>(lane.place.rank);
   while (size != 0) {
     const size_t skipped = reinterpret_cast<uintptr_t>(address) % kWordBytes;

@@ -21,11 +21,12 @@ class RaceDetector {
 
   // At a barrier, and at the start of a block.
   void forget() {
-    if (!words_.empty()) words_.clear();
+    if (!words_.empty()) decltype(words_)().swap(words_);
   }
 
  private:
   static constexpr size_t kWordBytes = 4;
+  static constexpr size_t kMaxWords = 1 << 18;  // beyond that, it starts afresh
 
   struct Touch {
     const abi::Access* access;
