@@ -56,6 +56,7 @@ SCHEDULES = {
     "early-return": [70] * 70 + [0],
     "stride": [sum_by_stride(thread) for thread in range(70)],
     "nested-stride": [7 * i + 4 for i in range(1000)] + [0],
+    "guard": list(range(1, 258)) + [0] * 243,
     "permute": [(lane - 3) % 64 for lane in LANES]
     + [lane ^ 1 for lane in LANES]
     + [lane - 1 if lane % 16 else 0 for lane in LANES]

@@ -1,5 +1,6 @@
 #include "compiler/lower/ir.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -105,6 +106,17 @@ std::string source_location(const Instruction& instruction) {
     location = location->getInlinedAt();
   }
   return full_path(*location) + ":" + std::to_string(location->getLine());
+}
+
+bool is_repeatable(const Instruction& instruction) {
+  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+    const Value* source = getUnderlyingObject(load->getPointerOperand());
+    const auto* argument = dyn_cast<Argument>(source);
+    return load->isSimple() &&
+           (is_call_to(*source, kBlockMarker) || is_call_to(*source, kPlaceMarker) ||
+            (argument != nullptr && argument->hasByRefAttr()));
+  }
+  return !instruction.mayReadOrWriteMemory() && !isa<AllocaInst>(instruction);
 }
 
 SmallVector<MemoryAccess, 2> memory_accesses(Instruction& instruction) {

@@ -53,6 +53,9 @@ llvm::Constant* add_string(llvm::Module& module, llvm::StringRef text);
 // "file:line" in the program's own source, even if the instruction came from one of HIP's headers.
 std::string source_location(const llvm::Instruction& instruction);
 
+// True for what gives a thread the same value each time: arithmetic, its place, its arguments.
+bool is_repeatable(const llvm::Instruction& instruction);
+
 struct MemoryAccess {
   llvm::Value* address;
   llvm::Value* size;

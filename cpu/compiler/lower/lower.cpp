@@ -138,7 +138,7 @@ std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions
   if (options.optimize && options.sanitizer == Sanitizer::kNone) make_coroutines(module, kernels);
   verify(module);
 
-  run_passes(module, *target, options.optimize ? "default<O2>" : "function(sroa,simplifycfg)");
+  run_passes(module, *target, options.optimize ? "default<O3>" : "function(sroa,simplifycfg)");
   add_contents(module, kernels);
   std::string object = emit_object(module, *target);
   if (!errors.empty()) throw Error(errors);

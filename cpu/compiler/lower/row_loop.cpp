@@ -1,5 +1,7 @@
 #include "compiler/lower/row_loop.h"
 
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
 #include "compiler/lower/ir.h"
 
 namespace hit::compiler {
@@ -7,6 +9,14 @@ namespace hit::compiler {
 using namespace llvm;
 
 namespace {
+
+bool only_returns(const BasicBlock& block) {
+  const Instruction* first = block.getFirstNonPHIOrDbg();
+  const auto* jump = dyn_cast<BranchInst>(first);
+  if (jump != nullptr && jump->isUnconditional())
+    first = jump->getSuccessor(0)->getFirstNonPHIOrDbg();
+  return isa<ReturnInst>(first);
+}
 
 // Builds this, where only a strided loop needs the lines with `running`:
 //
@@ -20,52 +30,98 @@ class RowLoopBuilder {
       : builder_(builder), row_(row), prologue_(builder.GetInsertBlock()) {}
 
   void build() {
-    const size_t offsets[] = {offsetof(abi::Place, index), offsetof(abi::Place, rank)};
-    const auto load_first = [&](size_t offset) {
-      return builder_.CreateLoad(builder_.getInt32Ty(),
-                                 field_address(builder_, row_.place, offset));
-    };
-    Value* const firsts[] = {load_first(offsets[0]), load_first(offsets[1])};
+    for (const size_t offset : kAdvancingFields) {
+      firsts_.push_back(
+          builder_.CreateLoad(builder_.getInt32Ty(), field_address(builder_, row_.place, offset)));
+    }
+    if (row_.known_place == nullptr) skip_guard_in_full_rows();
     redirect_returns();
     if (row_.strided_loop) {
       running_ = array_for_threads(builder_.getInt8Ty());
       builder_.CreateMemSet(running_, builder_.getInt8(1), row_.count, Align(1));
     }
 
+    BasicBlock* start = builder_.GetInsertBlock();
     enter(next_row_);
-    trip_ = counter(builder_.getInt64Ty(), prologue_);
+    trip_ = counter(builder_.getInt64Ty(), start);
+    PHINode* ended_before = counter(builder_.getInt32Ty(), start);
+    Value* none_ended = builder_.CreateIsNull(ended_before);
     enter(next_thread_);
     thread_ = counter(builder_.getInt32Ty(), next_row_);
-    PHINode* any_running = counter(builder_.getInt8Ty(), next_row_);
-    for (int i = 0; i < 2; ++i) {
-      Value* now = builder_.CreateAdd(firsts[i], thread_, "", /*HasNUW=*/true, /*HasNSW=*/true);
-      builder_.CreateStore(now, field_address(builder_, row_.place, offsets[i]));
-      if (row_.known_place == nullptr) continue;
-      builder_.CreateStore(now, field_address(builder_, row_.known_place, offsets[i]),
-                           /*isVolatile=*/true);
-    }
-    Value* still_running = builder_.getInt8(0);
+    PHINode* ended = counter(builder_.getInt32Ty(), next_row_);
+    move_to(thread_, row_.place);
+    if (row_.known_place != nullptr) move_to(thread_, row_.known_place, /*is_volatile=*/true);
+    Value* continues = builder_.getInt8(0);
     if (row_.strided_loop) {
-      still_running = take_one_trip(*row_.strided_loop);
+      continues = take_one_trip(*row_.strided_loop, none_ended);
     } else {
       builder_.CreateBr(row_.body);
     }
 
     builder_.SetInsertPoint(thread_done_);
-    Value* any = builder_.CreateOr(any_running, still_running);
-    any_running->addIncoming(any, thread_done_);
+    Value* ended_now = builder_.CreateAdd(
+        ended, builder_.CreateZExt(builder_.CreateXor(continues, 1), ended->getType()));
+    ended->addIncoming(ended_now, thread_done_);
     BasicBlock* row_done = new_block();
     builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread_), row_.count), next_thread_,
                           row_done);
 
     builder_.SetInsertPoint(row_done);
     advance(trip_);
+    ended_before->addIncoming(ended_now, row_done);
     BasicBlock* end = new_block();
-    builder_.CreateCondBr(builder_.CreateIsNotNull(any), next_row_, end);
+    builder_.CreateCondBr(
+        row_.strided_loop ? builder_.CreateICmpULT(ended_now, row_.count) : builder_.getFalse(),
+        next_row_, end);
     ReturnInst::Create(builder_.getContext(), end);
   }
 
  private:
+  static constexpr size_t kAdvancingFields[] = {offsetof(abi::Place, index),
+                                                offsetof(abi::Place, rank)};
+
+  void move_to(Value* thread, Value* place, bool is_volatile = false) {
+    for (const auto [first, offset] : zip(firsts_, kAdvancingFields)) {
+      Value* now = builder_.CreateAdd(first, thread, "", /*HasNUW=*/true, /*HasNSW=*/true);
+      builder_.CreateStore(now, field_address(builder_, place, offset), is_volatile);
+    }
+  }
+
+  // Most kernels open with `if (i < n)`, which holds for every thread of nearly every row. A first
+  // loop finds that out, and LLVM then makes a copy of the second that needs no masked stores.
+  void skip_guard_in_full_rows() {
+    auto* guard = dyn_cast<BranchInst>(row_.body->getTerminator());
+    if (guard == nullptr || guard->isUnconditional() || !all_of(*row_.body, is_repeatable)) return;
+    const bool leaves_if_true = only_returns(*guard->getSuccessor(0));
+    if (leaves_if_true == only_returns(*guard->getSuccessor(1))) return;
+
+    BasicBlock* check = new_block();
+    enter(check);
+    PHINode* thread = counter(builder_.getInt32Ty(), prologue_);
+    PHINode* leavers = counter(builder_.getInt32Ty(), prologue_);
+    move_to(thread, row_.place);
+    ValueToValueMapTy copies;
+    for (Instruction& instruction : row_.body->instructionsWithoutDebug()) {
+      if (&instruction == guard) break;
+      Instruction* copy = builder_.Insert(instruction.clone());
+      RemapInstruction(copy, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+      copies[&instruction] = copy;
+    }
+    Value* condition = guard->getCondition();
+    Value* copy = copies.count(condition) != 0 ? &*copies[condition] : condition;
+    Value* leaves = leaves_if_true ? copy : builder_.CreateNot(copy);
+    Value* total = builder_.CreateAdd(leavers, builder_.CreateZExt(leaves, leavers->getType()));
+    leavers->addIncoming(total, check);
+    BasicBlock* checked = new_block();
+    builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread), row_.count), check, checked);
+
+    builder_.SetInsertPoint(checked);
+    Value* is_full = builder_.CreateIsNull(total);
+    IRBuilder<> at_guard(guard);
+    guard->setCondition(
+        at_guard.CreateSelect(is_full, at_guard.getInt1(!leaves_if_true), condition));
+  }
+
   BasicBlock* new_block() {
     return BasicBlock::Create(builder_.getContext(), "", prologue_->getParent());
   }
@@ -106,11 +162,11 @@ class RowLoopBuilder {
   }
 
   // Returns whether the thread has more trips to take.
-  Value* take_one_trip(const RestartableLoop& loop) {
+  Value* take_one_trip(const RestartableLoop& loop, Value* none_ended) {
     Type* flag = builder_.getInt8Ty();
     Value* running = own_element(running_, flag);
-    builder_.CreateCondBr(builder_.CreateIsNotNull(builder_.CreateLoad(flag, running)), row_.body,
-                          thread_done_);
+    Value* is_running = builder_.CreateIsNotNull(builder_.CreateLoad(flag, running));
+    builder_.CreateCondBr(builder_.CreateOr(none_ended, is_running), row_.body, thread_done_);
 
     for (const RestartableLoop::Variable& variable : loop.variables) {
       variable.phi->replaceAllUsesWith(value_on_this_trip(variable, loop));
@@ -157,6 +213,7 @@ class RowLoopBuilder {
   PHINode* trip_ = nullptr;
   PHINode* thread_ = nullptr;
   Value* running_ = nullptr;
+  SmallVector<Value*, 2> firsts_;  // the first thread's kAdvancingFields
 };
 
 }  // namespace

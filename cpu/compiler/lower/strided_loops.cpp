@@ -1,7 +1,6 @@
 #include "compiler/lower/strided_loops.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
 #include "compiler/lower/ir.h"
@@ -11,18 +10,6 @@ namespace hit::compiler {
 using namespace llvm;
 
 namespace {
-
-// True for what gives a thread the same value each time: arithmetic, its place, its arguments.
-bool is_repeatable(const Instruction& instruction) {
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    const Value* source = getUnderlyingObject(load->getPointerOperand());
-    const auto* argument = dyn_cast<Argument>(source);
-    return load->isSimple() &&
-           (is_call_to(*source, kBlockMarker) || is_call_to(*source, kPlaceMarker) ||
-            (argument != nullptr && argument->hasByRefAttr()));
-  }
-  return !instruction.mayReadOrWriteMemory() && !isa<AllocaInst>(instruction);
-}
 
 bool hoist(Value& value, const Loop& loop) {
   if (loop.isLoopInvariant(&value)) return true;

@@ -109,6 +109,13 @@ __global__ void countDownByStride(int* data, int passes) {
   }
 }
 
+// The guard holds for all of the first rows, for some of one, and for none of the last.
+__global__ void fillUpTo(int* data, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  data[i] = i + 1;
+}
+
 int main(int argc, char** argv) {
   return runCase(argc, argv,
                  {{"waves", [](int* d) { relayBetweenWaves<<<1, 256>>>(d); }},
@@ -122,5 +129,6 @@ int main(int argc, char** argv) {
                   {"early-return", [](int* d) { returnEarly<<<1, 256>>>(d); }},
                   {"stride", [](int* d) { sumByStride<<<1, dim3(35, 2)>>>(d, 1000); }},
                   {"nested-stride", [](int* d) { countDownByStride<<<1, 70>>>(d, 3); }},
+                  {"guard", [](int* d) { fillUpTo<<<5, 100>>>(d, 257); }},
                   {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
 }
