@@ -1,15 +1,9 @@
-"""The verdicts of a run, and the file that stores them."""
+"""The verdicts and figures of a run. Every field here is a member of the results file."""
 
-import json
-import os
+import statistics
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import Enum
-from pathlib import Path
-
-from hit.files import write_if_changed
-
-SCHEMA = 1
 
 
 class Status(str, Enum):
@@ -34,6 +28,29 @@ class Status(str, Enum):
 
 
 @dataclass
+class Measurement:
+    name: str
+    unit: str
+    samples: list[float]
+    size: int | None = None
+    """In bytes, for a figure that is measured at several sizes."""
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def deviation(self) -> float:
+        """Estimates the samples' standard deviation in a way that ignores outliers."""
+        median = self.median
+        return 1.4826 * statistics.median(abs(sample - median) for sample in self.samples)
+
+    @property
+    def more_is_better(self) -> bool:
+        return self.unit.endswith("/s")
+
+
+@dataclass
 class Result:
     name: str
     status: Status
@@ -47,13 +64,19 @@ class Result:
     """Seconds since the epoch; 0 if it never ran."""
     devices: list[int] = field(default_factory=list)
     """Those allotted to it."""
+    attempts: int = 1
+    runner: str = ""
+    """In a merged run, the shard that ran it, with its node if that is known."""
+    measurements: list[Measurement] = field(default_factory=list)
 
 
 @dataclass
 class Run:
     platform: str
-    device: str
-    toolchain: str
+    device: str = ""
+    toolchain: str = ""
+    shard: str = ""
+    """Such as `2/4`; empty for a whole run."""
     build_only: bool = False
     build_seconds: float = 0.0
     test_seconds: float = 0.0
@@ -75,15 +98,10 @@ class Run:
     def failures(self) -> list[Result]:
         return [result for result in self.tests if result.status.fails_the_run]
 
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failures or self.not_run or self.stopped_because)
 
-def printable(text: str) -> str:
-    """Replaces the bytes of a name or path that aren't UTF-8."""
-    return os.fsencode(text).decode(errors="replace")
-
-
-def write_json(run: Run, path: Path) -> None:
-    text = printable(json.dumps({"schema": SCHEMA, **asdict(run)}, indent=1, ensure_ascii=False))
-    if path.exists() and not path.is_file():  # Such as /dev/stdout, which can't be replaced.
-        path.write_text(text + "\n", encoding="utf-8")
-    else:
-        write_if_changed(path, text + "\n")
+    @property
+    def title(self) -> str:
+        return f"{self.platform} ({self.device})" if self.device else self.platform
