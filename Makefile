@@ -1,0 +1,21 @@
+# Only forwards. Options for `hit run` go in HIT_ARGS: make check HIT_ARGS="-R memory -v"
+BUILD ?= build
+# Debian's, which sees the packages that scripts/packages.sh installs.
+PYTHON ?= /usr/bin/python3
+
+.PHONY: check perf test lint
+.NOTPARALLEL:
+
+check perf:
+	@sh scripts/packages.sh install $@
+	@cmake -S . -B "$(BUILD)" -DHIT_PLATFORM="$(HIT_PLATFORM)" \
+	  $$(test -f "$(BUILD)/CMakeCache.txt" || ! command -v ninja >/dev/null || echo -GNinja)
+	@cmake --build "$(BUILD)" --target $@
+
+test:
+	@sh scripts/packages.sh install test
+	$(PYTHON) -m pytest -n auto --dist loadfile -q
+
+lint:
+	@sh scripts/packages.sh install lint
+	$(PYTHON) scripts/lint.py
