@@ -26,7 +26,7 @@ _ONLY_IN_TEST_COMMON = (
     *("KNRM", "KRED", "KGRN", "KYEL", "KBLU", "KMAG", "KCYN", "KWHT", "HC", "aligned_free"),
     *("HIP_VISIBLE_DEVICES_STR", "CUDA_VISIBLE_DEVICES_STR", "PATH_SEPERATOR_STR", "NULL_DEVICE"),
     *("Pinned", "Unpinned", "MemTraits", "initArrays2DPitch", "initHIPArrays"),
-    *("hip_skip_retcode", "gettimeofday"),
+    "hip_skip_retcode",
 )
 _OTHER_THREADS = (
     *("thread", "jthread", "async", "pthread_create", "omp"),

@@ -74,7 +74,7 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
 
     for old, rename in (forms.COORDINATES | forms.FUNCTIONS).items():
         uses = [index for index in code.find(old) if _is_use(code, index)]
-        if not uses or any(_defines(each.code, old) for each in project.unit(source)):
+        if not uses or _is_own(old, source, project):
             continue
         built_in = rename.new.partition(".")[0]
         hiding = functions_declaring(code, built_in) - {None} if old in forms.COORDINATES else set()
@@ -83,6 +83,8 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
             if code.function_at(index) in hiding:
                 advice = f"rename the variable {built_in}, which hides it, and write {rename.new}"
                 yield Finding(source, start, f"{old} {rename.why}", advice)
+            elif old in forms.COORDINATES:
+                yield _coordinate(source, index, rename)
             elif old == "hipMallocHost":
                 yield _host_allocation(source, index, rename)
             else:
@@ -102,11 +104,19 @@ def _is_use(code: Code, index: int) -> bool:
     return _is_free_name(code, index) and not (line and line.keyword in _CONDITIONS)
 
 
+def _is_own(name: str, source: Source, project: Project) -> bool:
+    definers = _definers(name, project)
+    return bool(definers) and not definers.isdisjoint(project.unit(source))
+
+
 @cache
-def _defines(code: Code, name: str) -> bool:
-    return name in code.macros or any(
-        code.before(index) in _RETURN_TYPES for index in code.find(name)
-    )
+def _definers(name: str, project: Project) -> set[Source]:
+    return {
+        source
+        for source in project.sources
+        if name in source.code.macros
+        or any(source.code.before(index) in _RETURN_TYPES for index in source.code.find(name))
+    }
 
 
 def _renamed(source: Source, index: int, rename: forms.Rename, *more: Edit) -> Finding:
@@ -114,6 +124,21 @@ def _renamed(source: Source, index: int, rename: forms.Rename, *more: Edit) -> F
     edits = (replace(source.code, index, rename.new), *more)
     message = f"{token.text} {rename.why}"
     return Finding(source, token.start, message, f"write {rename.new}", edits, rename.note)
+
+
+def _coordinate(source: Source, index: int, rename: forms.Rename) -> Finding:
+    """In HIP 5 `threadIdx.x` is an object, which becomes a number only where a type asks for it."""
+    code = source.code
+    before, after = code.before(index), code.word(index + 1)
+    is_argument = before in ("(", ",") and after in (",", ")")
+    callee = code.word(code.parent[index] - 1) if is_argument else ""
+    is_deduced = before == "=" and after == ";" and code.word(index - 3) == "auto"
+    is_branch = before == "?" and after == ":"
+    if callee in ("printf", "min", "max") or is_deduced or is_branch:
+        rename = rename._replace(new=f"unsigned({rename.new})")
+    if callee in ("min", "max"):
+        rename = rename._replace(note=f"{code.word(index)} was a size_t, and is now unsigned")
+    return _renamed(source, index, rename)
 
 
 def _host_allocation(source: Source, index: int, rename: forms.Rename) -> Finding:

@@ -1,6 +1,7 @@
 """Everything old in the files given."""
 
 from hit.port.blocks import Blocks
+from hit.port.dialect import hcc_dialect
 from hit.port.directives import old_directives
 from hit.port.findings import Finding
 from hit.port.kernels import old_launches
@@ -11,5 +12,5 @@ from hit.port.project import Project
 def survey(project: Project) -> list[Finding]:
     findings = [*old_launches(project), *Blocks(project).missing()]
     for source in project.given:
-        findings += [*old_directives(source), *old_names(source, project)]
+        findings += [*old_directives(source), *old_names(source, project), *hcc_dialect(source)]
     return sorted(findings, key=lambda finding: (finding.source.path, finding.offset))

@@ -6,7 +6,7 @@ Tokens are known by their index. Nothing is expanded, and every branch of an `#i
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -75,8 +75,8 @@ class Code:
         found = self.find(word)
         return found[bisect_left(found, start) : bisect_left(found, stop)]
 
-    def vocabulary(self) -> set[str]:
-        return set(self._positions)
+    def vocabulary(self) -> KeysView[str]:
+        return self._positions.keys()
 
     def calls(self, name: str) -> list[int]:
         """Where a free function or a macro of this name is followed by its whole argument list."""
@@ -206,7 +206,7 @@ class Code:
                 opener and self.tokens[line.start + 2].end == self.tokens[line.start + 3].start
             )
             if opener == "(" and is_joined and ")" in rest:
-                names = "".join(rest[: rest.index(")")]).split(",")
+                names = "".join(rest[: rest.index(")")]).replace("...", "__VA_ARGS__").split(",")
                 line.parameters = {name: place for place, name in enumerate(names)}
 
     def _match_brackets(self) -> None:

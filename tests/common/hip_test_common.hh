@@ -3,6 +3,7 @@
 #pragma once
 
 // Existing tests count on getting these from here.
+#include <sys/time.h>
 #include <algorithm>
 #include <atomic>
 #include <chrono>

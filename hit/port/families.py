@@ -1,0 +1,222 @@
+"""Links each old launch of a translation unit to the kernels that it may mean."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hit.port.declarations import Declaration, declarations, free_in_macros
+from hit.port.findings import Edit, insert, replace
+from hit.port.names import functions_declaring
+from hit.port.project import Source
+from hit.scan.code import NOWHERE, Code
+from hit.scan.launches import classify_launches, kernel_named_by
+
+_LAUNCH_SETTINGS = 5
+_OUR_KERNELS = ("vectorADD", "vectorADDReverse")  # Our test_common.h has them in both forms.
+_QUERIES = (
+    "hipFuncGet",
+    "hipFuncSet",
+    "hipOccupancy",
+    "hipKernelName",
+    "cudaFunc",
+    "cudaOccupancy",
+)
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    source: Source
+
+
+@dataclass(eq=False)
+class Member:
+    source: Source
+    index: int
+    edits: tuple[Edit, ...]
+    declaration: Declaration | None = None
+    """A launch has none."""
+    obstacle: Obstacle | None = None
+    has_kernel: bool = False
+    """For a launch: whether a kernel has been found for it."""
+    leader: "Member | None" = None
+
+    def family(self) -> "Member":
+        member = self
+        while member.leader:
+            member.leader = member.leader.leader or member.leader
+            member = member.leader
+        return member
+
+    def join(self, other: "Member") -> None:
+        if self.family() is not other.family():
+            self.family().leader = other.family()
+
+    def block(self, cause: str, source: Source | None = None) -> None:
+        self.obstacle = self.obstacle or Obstacle(cause, source or self.source)
+
+
+@dataclass
+class Overloads:
+    """The kernels of one name in one namespace of a translation unit."""
+
+    old: Member | None = None
+    new: Declaration | None = None
+    is_defined: bool = False
+
+
+Members = dict[tuple[Source, int], Member]
+
+
+class Unit:
+    """Links the launches of one translation unit to its kernels."""
+
+    def __init__(self, files: list[Source], members: Members) -> None:
+        self._files, self._members = files, members
+        self.kernels: dict[str, dict[str, Overloads]] = defaultdict(dict)
+        self._explained: set[tuple[Source, int]] = set()
+        self._free_in_macros = set().union(*(free_in_macros(each.code) for each in files))
+        self._has_own_macro = any("hipLaunchKernel" in each.code.macros for each in files)
+        headers = {Path(include.name).name for each in files for include in each.includes}
+        self._has_our_kernels = not headers.isdisjoint(("test_common.h", "hip_test_kernels.hh"))
+        self._pasted_launch: Member | None = None
+        for source in files:
+            for declaration in declarations(source.code):
+                self._declare(source, declaration)
+        self._old_names = {
+            name
+            for name, by_namespace in self.kernels.items()
+            if any(overloads.old for overloads in by_namespace.values())
+        }
+        for source in files:
+            for call, is_macro in classify_launches(source.code, self._old_names).items():
+                if is_macro:
+                    self._launch(source, call)
+        for source in files:
+            self._block_other_uses(source)
+        if self._pasted_launch:
+            for name in self._old_names:
+                self._join_all_named(name, self._pasted_launch)
+
+    def _declare(self, source: Source, declaration: Declaration) -> None:
+        name, key = source.code.word(declaration.name), (source, declaration.name)
+        overloads = self.kernels[name].setdefault(declaration.namespace, Overloads())
+        self._explained.add(key)
+        if declaration.is_old:
+            member = self._members.setdefault(key, Member(*key, declaration.edits, declaration))
+            if declaration.obstacle:
+                member.block(declaration.obstacle)
+            if declaration.dummy_name in self._free_in_macros:
+                member.block(f"a macro may use the parameter {declaration.dummy_name} of {name}")
+            overloads.old = overloads.old or member
+            overloads.is_defined |= declaration.is_definition
+            member.join(overloads.old)
+        else:
+            overloads.new = declaration
+        if overloads.old and overloads.new:
+            overloads.old.block(f"{name} also has a form without hipLaunchParm", source)
+
+    def _launch(self, source: Source, call: int) -> None:
+        code = source.code
+        arguments = code.arguments(call + 1)
+        launch = Member(source, call, _launch_edits(code, call, arguments[0]))
+        launch = self._members.setdefault((source, call), launch)
+        if self._has_own_macro:
+            launch.block("the test defines a hipLaunchKernel of its own")
+
+        # A macro may pass its own parameter on as the kernel: then its callers name the kernels.
+        pending = [(source, arguments[0])]
+        followed: set[tuple[str, int]] = set()
+        while pending:
+            caller, argument = pending.pop()
+            name = kernel_named_by(caller.code, argument)
+            line = caller.code.line_of[name] if name != NOWHERE else None
+            position = line.parameters.get(caller.code.word(name)) if line else None
+            if name == NOWHERE:
+                launch.block("the kernel is not given by its name", caller)
+                if caller.code.find_between("##", argument.start, argument.stop):
+                    self._pasted_launch = launch  # It may mean any kernel.
+            elif line is None or position is None:
+                count = len(arguments) - _LAUNCH_SETTINGS
+                self._connect(launch, caller, name, count)
+            elif (line.macro, position) not in followed:
+                followed.add((line.macro, position))
+                self._explained.update(
+                    (caller, each)
+                    for each in caller.code.find_between(
+                        caller.code.word(name), line.start, line.stop
+                    )
+                )
+                pending += self._arguments_of(line.macro, position)
+
+    def _arguments_of(self, macro: str, position: int) -> Iterator[tuple[Source, range]]:
+        for source in self._files:
+            for call in source.code.calls(macro):
+                for argument in source.code.arguments(call + 1)[position : position + 1]:
+                    yield source, argument
+
+    def _connect(self, launch: Member, source: Source, name: int, count: int) -> None:
+        word = source.code.word(name)
+        self._explained.add((source, name))
+        candidates = self._meant_by(source.code, name)
+        if not candidates and word in _OUR_KERNELS and self._has_our_kernels:
+            launch.has_kernel = True
+        elif not candidates:
+            launch.block(f"the kernel {word} is out of sight", source)
+        for overloads in candidates:
+            launch.has_kernel = True
+            if overloads.old:
+                launch.join(overloads.old)
+            elif overloads.new and overloads.new.parameter_count != count:
+                launch.block(f"{word} takes no hipLaunchParm, and other arguments", source)
+                self._join_all_named(word, launch)
+
+    def _join_all_named(self, name: str, launch: Member) -> None:
+        for overloads in self.kernels[name].values():
+            if overloads.old:
+                launch.join(overloads.old)
+
+    def _meant_by(self, code: Code, name: int) -> list[Overloads]:
+        by_namespace = self.kernels.get(code.word(name), {})
+        qualifier = code.qualifier(name)
+        for namespace in [qualifier] if qualifier else [code.namespace_of(name), ""]:
+            if namespace in by_namespace:
+                return [by_namespace[namespace]]
+        # An alias or a `using` may lead to any of them.
+        return [] if qualifier in ("std", "HipTest") else list(by_namespace.values())
+
+    def _block_other_uses(self, source: Source) -> None:
+        code = source.code
+        for name in sorted(self._old_names & code.vocabulary()):
+            hiding = functions_declaring(code, name) - {None}
+            for index in code.find(name):
+                is_explained = (source, index) in self._explained or _is_harmless(code, index)
+                if not is_explained and code.function_at(index) not in hiding:
+                    for overloads in self._meant_by(code, index):
+                        if overloads.old:
+                            overloads.old.block(f"{name} is also used in another way", source)
+
+
+def _is_harmless(code: Code, index: int) -> bool:
+    """A member or a header of the same name, or a question about the kernel."""
+    line = code.line_of[index]
+    if code.before(index) in (".", "->") or (
+        line and line.keyword in ("include", "pragma", "error")
+    ):
+        return True
+    for _ in range(3):  # Through casts and HIP_KERNEL_NAME.
+        index = code.parent[index]
+        if code.word(index) != "(":
+            break
+        if code.word(index - 1).startswith(_QUERIES):
+            return True
+    return False
+
+
+def _launch_edits(code: Code, call: int, kernel: range) -> tuple[Edit, ...]:
+    rename = replace(code, call, "hipLaunchKernelGGL")
+    if all(code.word(index) != "," for index in code.top_level(kernel)):
+        return (rename,)
+    start, end = code.tokens[kernel.start].start, code.tokens[kernel.stop - 1].end
+    return rename, insert(start, "HIP_KERNEL_NAME("), insert(end, ")")

@@ -1,0 +1,153 @@
+"""hit port --to catch2, and the headers and main() that its results run on."""
+
+import subprocess
+
+import pytest
+
+OLD_BLOCK = ("BUILD: %t %s ../test_common.cpp", "RUN: %t EXCLUDE_HIP_PLATFORM nvcc")
+
+
+def convert(hit, tree, body, directives=OLD_BLOCK):
+    path = tree.source("a.cpp", *directives, body='#include "test_common.h"\n' + body)
+    outcome = hit("port", "--to", "catch2", "--write", path)
+    assert outcome.status == 0
+    assert path.exists() != path.with_suffix(".cc").exists()
+    return (path if path.exists() else path.with_suffix(".cc")), outcome.stderr
+
+
+def test_a_plain_test_becomes_one_case(hit, tree):
+    body = """int main(int argc, char* argv[]) {  // HIPCHECK stays here
+  HIPCHECK(hipFreeHost(p));
+  HIPASSERT(a->b == 1)
+  HIPASSERT(a && b);
+  if (a) failed("no");
+  HipTest::checkVectorADD(a, b, c, 4);
+  auto f = [] { return 0; };
+  passed();
+  return 0;
+}
+"""
+    path, _ = convert(hit, tree, body)
+    assert (
+        path.read_text()
+        == """/* HIT_START
+ * BUILD: %t %s
+ * TEST_CASES: %t EXCLUDE_HIP_PLATFORM nvidia
+ * HIT_END
+ */
+#include <hip_test_common.hh>
+#include <hip_test_checkers.hh>
+TEST_CASE("Unit_a") {  // HIPCHECK stays here
+  HIP_CHECK(hipHostFree(p));
+  REQUIRE(a->b == 1);
+  REQUIRE((a && b));
+  if (a) FAIL("no");
+  HipTest::checkVectorADD(a, b, c, 4);
+  auto f = [] { return 0; };
+}
+"""
+    )
+    assert hit("port", "--to", "catch2", tree).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("cause", "body"),
+    [
+        ("command line", "int main(int c, char** v) { HipTest::parseStandardArguments(c, v, 1); }"),
+        ("other threads", "int main() { std::thread(f).join(); passed(); }"),
+        ("child process", "int main() { if (fork()) passed(); }"),
+        ("end the whole program", "void f() { exit(0); } int main() { f(); passed(); }"),
+        ("passed() is outside", "void f() { passed(); } int main() { f(); }"),
+        ("return early", "int main() { if (f()) return 0; passed(); }"),
+        ("computed status", "int main() { if (f()) passed(); return g(); }"),
+        ("on a condition", 'int main() { if (f()) puts("PASSED"); }'),
+        ("on a condition", 'int main() { puts(f() ? "PASSED" : "FAILED"); }'),
+        ("returns from main", "#define OUT return 0\nint main() { OUT; passed(); }"),
+        ("N comes from", "void f(int N) {} int main() { f(2 * N); passed(); }"),
+        ("its own FAIL", "enum { FAIL }; int main() { passed(); }"),
+    ],
+)
+def test_what_is_not_mechanical_stays_a_plain_test(hit, tree, cause, body):
+    path, remarks = convert(hit, tree, body)
+    assert cause in remarks
+    assert path.name == "a.cpp"
+    assert path.read_text().endswith(body)
+
+
+def test_tests_with_arguments_stay_plain(hit, tree):
+    _, remarks = convert(hit, tree, "int main() { passed(); }", (OLD_BLOCK[0], "TEST: %t -N 1"))
+    assert "a.cpp:3:4: warning: not turned into a Catch2 test: its tests have arguments" in remarks
+
+
+def test_another_file_is_never_overwritten(hit, tree):
+    path, other = tree.write("a.cpp", "int main() {}"), tree.write("a.cc", "int other;")
+    assert "a.cc has the same name" in hit("port", "--to", "catch2", "--write", path).stderr
+    assert other.read_text() == "int other;"
+
+
+def test_a_converted_test_fails_wherever_the_old_one_did(hit, tree):
+    body = """
+        int main() {
+          const char way = *getenv("WAY");
+          if (way == 'r') return 1;
+          HIPASSERT(way != 'a' && way != 'b');
+          HIPCHECK(hipSetDevice(way == 'c' ? -1 : 0));
+          if (way == 'f') failed("way %c", way);
+          if (way == 'p') {
+            passed();
+          }
+        }
+        """
+    convert(hit, tree, body)
+    verdicts = {way: hit.run(tree, env={"WAY": way}).verdicts for way in "pracfx"}
+    assert verdicts == {way: {"a/Unit_a": "passed" if way == "p" else "failed"} for way in "pracfx"}
+
+
+CASES = r"""
+#include <hip/hiprtc.h>
+#include <hip_test_checkers.hh>
+
+int one[] = {1, 1}, two[] = {2, 2}, odd[] = {2, 3};
+void inThread(void (*work)()) { std::thread(work).join(); }
+
+TEST_CASE("passed: ~a,b [c] \"d\" * \\") { HipTest::checkVectorADD(one, one, two, 2); }
+TEST_CASE("passed: line\nbreak") { HIP_CHECK_ERROR(hipSetDevice(-1), hipErrorInvalidDevice); }
+TEST_CASE("passed: twin") { CHECK_IMAGE_SUPPORT }
+TEST_CASE("PASSED: TWIN", "[.]") { FAIL("hidden, and not the twin"); }
+TEST_CASE("passed: guards move") {
+  LinearAllocGuard<int> memory;
+  memory = LinearAllocGuard<int>(LinearAllocs::hipMalloc, 4);
+  StreamGuard stream = StreamGuard(Streams::created);
+  REQUIRE((memory.ptr() && !memory.host_ptr() && stream.stream()));
+  HIP_CHECK(hipMemsetAsync(memory.ptr(), 0, 4, stream.stream()));
+}
+TEST_CASE("skipped: alone") { HipTest::HIP_SKIP_TEST("no room"); }
+TEST_CASE("failed: and skipped") { CHECK(false); HipTest::HIP_SKIP_TEST("no room"); }
+TEST_CASE("failed: 127 times") { for (int i = 0; i < 127; ++i) CHECK(false); }
+TEST_CASE("failed: HIP_CHECK") { HIP_CHECK(hipSetDevice(-1)); }
+TEST_CASE("failed: HIP_CHECK_ERROR") { HIP_CHECK_ERROR(hipSetDevice(0), hipErrorInvalidDevice); }
+TEST_CASE("failed: HIPRTC_CHECK") { HIPRTC_CHECK(HIPRTC_ERROR_COMPILATION); }
+TEST_CASE("failed: sum") { HipTest::checkVectorADD(one, one, odd, 2); }
+TEST_CASE("failed: no mismatch") { HipTest::checkVectorADD(one, one, two, 2, false); }
+TEST_CASE("failed: array") { HipTest::checkArray(two, odd, 1, 2); }
+TEST_CASE("failed: thread") {
+  inThread([] { HIP_CHECK_THREAD(hipSetDevice(-1)); });
+  HIP_CHECK_THREAD_FINALIZE();
+}
+TEST_CASE("failed: thread, never finalized") { inThread([] { REQUIRE_THREAD(1 > 2); }); }
+"""
+
+
+def test_each_case_gets_the_verdict_in_its_name(hit, tree):
+    build = "BUILD: %t %s LINK_OPTIONS -lhiprtc"
+    tree.source("a.cc", build, "TEST_CASES: %t", body=CASES)
+    verdicts = hit.run(tree).verdicts
+    assert len(verdicts) == CASES.count("TEST_CASE(") - 1
+    assert verdicts == {name: name.removeprefix("a/").partition(":")[0] for name in verdicts}
+
+    def status(*arguments):
+        program = hit.build / "directed_tests/a"
+        return subprocess.run([program, *arguments], capture_output=True).returncode
+
+    assert status() == status("--hit-case", "absent") == status("absent") == 1
+    assert (status("passed*", "~[.]"), status("skipped*")) == (0, 127)
