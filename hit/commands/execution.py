@@ -19,8 +19,9 @@ from hit.plan.planner import make_plan
 from hit.plan.request import Request
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import prepare
-from hit.report.results import Result, Run, write_json
+from hit.report.results import Result, Run
 from hit.report.terminal import Terminal
+from hit.report.writing import write_reports
 from hit.run import history
 from hit.run.debugger import debug
 from hit.run.session import Session
@@ -62,7 +63,7 @@ def execute(
         if not arguments.no_build:
             history.remember(root, run)
     if arguments.json:
-        write_json(run, absolute(arguments.json))
+        write_reports(run, json=arguments.json)
     terminal.summary(run)
     if is_all_excluded:
         raise HitError(f"every selected test is excluded on {platform}")

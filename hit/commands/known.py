@@ -7,7 +7,8 @@ from hit.commands import options
 from hit.errors import HitError
 from hit.files import absolute, write_if_changed
 from hit.plan.known_failures import KnownFailure, file_text, load, pattern_for
-from hit.report.results import Result, Status, read_json
+from hit.report.results import Result, Status
+from hit.report.results_file import read_json
 from hit.scan.sources import read_source
 
 _LONGEST_REASON = 200

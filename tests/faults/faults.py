@@ -232,7 +232,7 @@ FAULTS = [
     ),
     Fault(
         "grid-barrier-is-block-barrier",
-        "exec/block_run.cpp",
+        "exec/block_barriers.cpp",
         "if (grid_->barrier.is_open(*grid_ticket_)) {",
         "if (grid_ticket_) {",
         "cooperative",

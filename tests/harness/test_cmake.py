@@ -1,0 +1,169 @@
+"""A user's CMake project, under Make and Ninja."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from conftest import ROOT, Tree
+
+PASSES = '#include <stdio.h>\n#include "value.h"\nint main() { puts(VALUE); return 0; }\n'
+
+
+class Project:
+    def __init__(self, root, generator):
+        self.tree, self.build, self.generator = Tree(root), root / "tests" / "out", generator
+
+    def configure(self, calls, *options):
+        self.tree.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.25)\nproject(user LANGUAGES NONE)\n"
+            f"include([[{ROOT}/cmake/HIT.cmake]])\n{calls}\n",
+        )
+        source = ["-S", self.tree, "-B", self.build, "-G", self.generator]
+        return self.call("cmake", *source, "-DHIT_PLATFORM=cpu", *options)
+
+    def make(self, target, **variables):
+        return self.call("cmake", "--build", self.build, "--target", target, **variables)
+
+    def ctest(self, *options):
+        return self.call("ctest", "--test-dir", self.build, *options)
+
+    def names(self, *options):
+        return re.findall(r"Test +#\d+: (.*)", self.ctest("-N", *options).stdout)
+
+    def call(self, *command, **variables):
+        done = subprocess.run(
+            command,
+            env={**os.environ, **variables},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        print(done.stdout)
+        return done
+
+
+@pytest.fixture(params=["Unix Makefiles", "Ninja"])
+def project(request, tmp_path):
+    return Project(tmp_path / "my project", request.param)
+
+
+def c_test(tree, name, *more):
+    command = "BUILD_CMD: %t echo >> %t.count; %cc %S/%s -o %T/%t"
+    return tree.source(f"tests/{name}.c", command, "TEST: %t", *more, body=PASSES)
+
+
+def test_every_form_of_the_functions_makes_its_targets_and_tests(project):
+    for name in ("tests/a", "tests/sub/b", "flat/c", "flat/deep/no", "some/d", "some/no", "perf/e"):
+        project.tree.script(name, "echo PASSED")
+    project.tree.write("more/CMakeLists.txt", "hit_add_files(../some picked mine d.cpp)")
+    tool = project.tree.write("tool", '#!/bin/sh\ntest -f "$1/tool" && test -d "$2" && "$3"')
+    tool.chmod(0o755)
+    calls = """
+        add_custom_target(mine)
+        hit_add_directory_recursive(tests directed_tests)
+        hit_add_directory(${CMAKE_SOURCE_DIR}/flat unit_tests)
+        hit_add_directory_recursive(${HIP_CTEST_CONFIG_PERFORMANCE} perf performance_tests)
+        add_subdirectory(more)
+    """
+    configured = project.configure(calls, f"-DCMAKE_TESTING_TOOL={tool}")
+    assert configured.stdout.count("tests on cpu") == 1
+    plain = ["directed_tests/a.tst", "directed_tests/sub/b.tst", "unit_tests/c.tst", "picked/d.tst"]
+    assert project.names() == plain + [f"{name}.prof" for name in plain]
+    assert "performance_tests/e.tst" in project.names("-C", "performance")
+
+    for target, output in [
+        ("directed_tests.sub", "directed_tests/sub/b"),
+        ("directed_tests.a", "directed_tests/a"),
+        ("mine", "picked/d"),
+        ("build_tests", "unit_tests/c"),
+        ("build_perf", "performance_tests/e"),
+    ]:
+        assert not (project.build / output).exists()
+        assert project.make(target).returncode == 0
+        assert (project.build / output).exists()
+    assert project.ctest().returncode == 0
+    assert "hit: 8 passed" in project.make("check").stdout
+    assert "hit: 2 passed" in project.make("perf").stdout
+    assert "hit: 1 passed" in project.make("check", HIT_ARGS="-R 'b.tst$'").stdout
+
+
+def test_the_next_build_picks_up_each_change_and_nothing_else(project):
+    tree = project.tree
+    tree.write("tests/value.h", '#define VALUE "PASSED"')
+    c_test(tree, "a")
+    project.configure("hit_add_directory_recursive(tests directed_tests)")
+    assert project.make("check").returncode == 0
+
+    c_test(tree, "b")
+    tree.script("tests/new/c", "echo PASSED")
+    assert project.make("build_tests").returncode == 0
+    assert len(project.names()) == 3
+    c_test(tree, "b", "TEST: %t again")
+    assert "hit: 4 passed" in project.make("check").stdout
+    assert (project.build / "a.count").read_text() == "\n"
+
+    tree.write("tests/value.h", '#define VALUE "wrong"')
+    assert "is older than" in project.ctest("-V", "-R", "a.tst").stdout
+    assert "hit: 1 passed, 3 failed" in project.make("check").stdout
+
+    (tree / "tests/b.c").unlink()
+    assert "hit: 1 passed, 1 failed" in project.make("check").stdout
+    assert not (project.build / "directed_tests/b").exists()
+
+
+def test_a_broken_test_stops_no_other_and_its_old_binary_never_runs(project):
+    tree = project.tree
+    tree.write("tests/value.h", '#define VALUE "PASSED"')
+    broken = c_test(tree, "a")
+    part = tree.write("tests/part.c", "int part;")
+    tree.source(
+        "tests/b.c",
+        "BUILD_CMD: part %cc -c %S/part.c -o %T/part.o",
+        "BUILD_CMD: %t %cc %S/%s %T/part.o -o %T/%t DEPENDS part",
+        "TEST: %t",
+        body=PASSES,
+    )
+    c_test(tree, "c")
+    project.configure("hit_add_directory_recursive(tests directed_tests)")
+    assert project.make("check").returncode == 0
+
+    for path in (broken, part):
+        path.write_text(path.read_text() + "oops")
+    tree.source("tests/d.c", "BIULD: %t %s")
+    checked = project.make("check")
+    assert checked.returncode != 0
+    assert "hit: 1 passed, 3 build-failed" in checked.stdout
+    assert project.ctest("-V").stdout.count("hit: build-failed") == 3
+    assert project.make("build_tests").returncode != 0
+
+
+def test_odd_characters_in_paths_stay_text(project):
+    folder = "tests/a b;[$x#&:'é"
+    project.tree.write(f"{folder}/value.h", '#define VALUE "PASSED"')
+    project.tree.source(
+        f"{folder}/t t.c", "BUILD_CMD: %t %cc %S/%s -o %T/%t", "TEST: %t", body=PASSES
+    )
+    project.configure("hit_add_directory_recursive(tests directed_tests)")
+    assert project.make("check").returncode == 0
+    assert "Building" not in project.make("build_tests").stdout
+    project.tree.write(f"{folder}/value.h", '#define VALUE "wrong"')
+    assert "hit: 1 failed" in project.make("check").stdout
+
+
+def test_a_project_may_define_the_usual_targets_itself(project):
+    project.tree.script("tests/a", "echo PASSED")
+    calls = """
+        hit_add_directory_recursive(${HIP_CTEST_CONFIG_DEFAULT} tests directed_tests)
+        add_custom_target(build_tests DEPENDS directed_tests)
+        add_custom_target(check COMMAND ${CMAKE_CTEST_COMMAND} DEPENDS build_tests)
+    """
+    project.configure(calls)
+    assert "100% tests passed" in project.make("check").stdout
+
+
+@pytest.mark.parametrize("option", ["-DUNUSED=1", "-DPython3_EXECUTABLE=/bin/false"])
+def test_finding_nothing_or_no_scanner_fails_the_configure(project, option):
+    project.tree.write("tests/empty.cpp", "")
+    assert project.configure("hit_add_directory_recursive(tests x)", option).returncode != 0

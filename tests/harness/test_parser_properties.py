@@ -1,0 +1,107 @@
+"""Seeded properties of the scanner's parsers."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hit.generate.quoting import bracket
+from hit.plan import known_failures
+from hit.plan.placeholders import expand_for_shell
+from hit.scan import language
+from hit.scan.directives import parse
+from hit.scan.patterns import as_posix
+
+FILE = Path("a.cpp")
+AWKWARD = st.text("ab 1;[]=$#'\"`*&|<>(){}%-é", max_size=8)
+FRAGMENTS = [*language.DIRECTIVE_BY_SPELLING, *language.SECTIONS, "HIT_START", "HIT_END"]
+FRAGMENTS += [
+    " * ",
+    "/*",
+    "*/",
+    "//",
+    ":",
+    " ",
+    "\n",
+    "\r\n",
+    "\\",
+    '"',
+    "'",
+    "%t",
+    "amd",
+    "\0",
+    "3",
+]
+
+
+def block(*lines, leader=" * ", end="\n"):
+    return end.join(["/* HIT_START", *(leader + line for line in lines), leader + "HIT_END", "*/"])
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join))
+def test_any_text_parses_and_diagnostics_point_into_it(soup):
+    for text in (soup, block(soup)):
+        lines = re.split(r"\r\n?|\n", text)
+        for diagnostic in parse(FILE, text).diagnostics:
+            assert 1 <= diagnostic.place.column <= len(lines[diagnostic.place.line - 1]) + 1
+            assert diagnostic.hint
+
+
+@given(
+    st.lists(AWKWARD, max_size=5),
+    st.sampled_from([" * ", "*", "\t* ", "// ", "   "]),
+    st.sampled_from(["\n", "\r\n", " \n"]),
+    st.sampled_from([" ", "\t", " \\\n * "]),
+)
+def test_quoted_arguments_survive_any_layout(arguments, leader, end, gap):
+    quoted = ['"' + argument.replace('"', '\\"') + '"' for argument in arguments]
+    text = block(gap.join(["TEST: t", *quoted]), leader=leader, end=end)
+    (directive,) = parse(FILE, text).directives
+    assert [word.text for word in directive.words] == ["t", *arguments]
+    for word in directive.words:
+        assert text.splitlines()[word.place.line - 1][word.place.column - 1 :].startswith(word.raw)
+
+
+@settings(max_examples=40)
+@given(AWKWARD, st.sampled_from(["", '"', "'"]))
+def test_a_placeholder_reaches_the_shell_as_text(value, quote):
+    command = expand_for_shell(f"printf %b {quote}x%S/y{quote}", {"S": [value]})
+    assert subprocess.check_output(["sh", "-c", command], text=True) == f"x{value}/y"
+
+
+@settings(max_examples=10)
+@given(st.lists(AWKWARD, min_size=20, max_size=20))
+def test_bracketed_text_reaches_cmake_as_text(tmp_path_factory, texts):
+    script = tmp_path_factory.mktemp("cmake") / "echo.cmake"
+    script.write_text("".join(f"message({bracket(text)})\n" for text in texts))
+    done = subprocess.run(["cmake", "-P", script], capture_output=True, text=True, check=True)
+    assert done.stderr.split("\n")[:-1] == texts
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["a", r"\d", r"\w+", r"\s", r"\.", "[\\d.]", "[^\\]a]", "[a\\-1]", "(?:a|1)"]
+        ),
+        min_size=1,
+        max_size=3,
+    ).map("".join),
+    st.lists(st.text("a1 .]-\\d", max_size=5), min_size=1, max_size=20),
+)
+def test_a_pattern_means_the_same_as_a_posix_one(pattern, lines):
+    grep = ["grep", "-E", "-e", as_posix(pattern)]
+    done = subprocess.run(grep, input="\n".join(lines) + "\n", capture_output=True, text=True)
+    assert done.stdout.split("\n")[:-1] == [line for line in lines if re.search(pattern, line)]
+
+
+@given(AWKWARD.map("d/{}\\.tst".format), AWKWARD.map("why {}".format))
+def test_a_written_known_failure_matches_its_test(tmp_path_factory, name, reason):
+    entry = known_failures.KnownFailure("xfail", ("cpu",), known_failures.pattern_for(name), reason)
+    path = tmp_path_factory.mktemp("known") / "list.txt"
+    path.write_text(known_failures.file_text([entry]))
+    known = known_failures.load([path], "cpu")
+    assert known.find(name).reason.split() == reason.split()
+    assert known.find("d/other" + name) is None
