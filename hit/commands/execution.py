@@ -19,6 +19,7 @@ from hit.plan.planner import make_plan
 from hit.plan.request import Request
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import prepare
+from hit.report.measurements import with_measurements
 from hit.report.results import Result, Run
 from hit.report.terminal import Terminal
 from hit.report.writing import write_reports
@@ -62,8 +63,7 @@ def execute(
         run, status = _carry_out(session, invocation, planned_at)
         if not arguments.no_build:
             history.remember(root, run)
-    if arguments.json:
-        write_reports(run, json=arguments.json)
+    write_reports(run, json=arguments.json, junit=arguments.junit, html=arguments.html)
     terminal.summary(run)
     if is_all_excluded:
         raise HitError(f"every selected test is excluded on {platform}")
@@ -88,7 +88,7 @@ def _carry_out(session: Session, invocation: Invocation, planned_at: float) -> t
         stopped_because, status = "interrupted", 128 + signal.SIGINT
     except DeviceLost as error:
         stopped_because, status = str(error), 2
-    run = session.results()
+    run = with_measurements(session.results())
     run.test_seconds = time.monotonic() - start if start else 0
     run.shard = str(arguments.shard or "")
     run.stopped_because = stopped_because or ("--fail-fast" if run.not_run else "")

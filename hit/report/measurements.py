@@ -1,4 +1,4 @@
-"""Reads the figures that tests print, in the form that docs/benchmarks.md describes."""
+"""Reads the figures that tests print, in the form that docs/gpu-benchmarks.md describes."""
 
 import re
 from collections import defaultdict

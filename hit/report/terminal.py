@@ -5,6 +5,7 @@ import re
 import shutil
 from typing import TextIO
 
+from hit.report.measurements import figure_tables
 from hit.report.results import Result, Run, Status
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
@@ -55,6 +56,8 @@ class Terminal:
         self._show_progress()
 
     def summary(self, run: Run) -> None:
+        for line in figure_tables(run):
+            self._line(line)
         shown: dict[str, str] = {}
         for result in run.failures:
             self._line("")

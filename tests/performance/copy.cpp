@@ -2,9 +2,9 @@
 
 /* HIT_START
  * BUILD: %t %s HIPCC_OPTIONS -std=c++17 -O2 LINK_OPTIONS -lbenchmark -lpthread
- * TEST_NAMED: %t copy_host_to_device host_to_device
- * TEST_NAMED: %t copy_device_to_host device_to_host
- * TEST_NAMED: %t copy_device_to_device device_to_device
+ * TEST_NAMED: %t copy_host_to_device host_to_device EXCLUSIVE
+ * TEST_NAMED: %t copy_device_to_host device_to_host EXCLUSIVE
+ * TEST_NAMED: %t copy_device_to_device device_to_device EXCLUSIVE
  * HIT_END
  */
 

@@ -2,7 +2,7 @@
 
 /* HIT_START
  * BUILD: %t %s HIPCC_OPTIONS -std=c++17 -O2 LINK_OPTIONS -lbenchmark -lpthread
- * TEST: %t
+ * TEST: %t EXCLUSIVE
  * HIT_END
  */
 

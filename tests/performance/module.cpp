@@ -3,7 +3,7 @@
 
 /* HIT_START
  * BUILD: %t %s HIPCC_OPTIONS -std=c++17 -O2 LINK_OPTIONS -lbenchmark -lpthread DEPENDS count.code
- * TEST_NAMED: %t %t %T/count.code
+ * TEST_NAMED: %t %t %T/count.code EXCLUSIVE
  * HIT_END
  */
 

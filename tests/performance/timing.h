@@ -1,4 +1,4 @@
-// Runs benchmarks on Google Benchmark, and prints their figures as docs/benchmarks.md describes.
+// Runs benchmarks on Google Benchmark, and prints their figures as docs/gpu-benchmarks.md describes.
 #pragma once
 
 #include <benchmark/benchmark.h>
