@@ -1,5 +1,6 @@
 #include "compiler/lower/ir.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
