@@ -6,6 +6,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CMAKE = ROOT / "cmake"
 CPU_DEVICE = ROOT / "cpu"
 LAUNCHER = ROOT / "launcher"
+PRECOMPILE = ROOT / "precompile"
 COMMON = ROOT / "tests" / "common"
 COMPAT = COMMON / "compat"
 NVIDIA_BRIDGE = COMMON / "nvidia"

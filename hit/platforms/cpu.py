@@ -5,7 +5,7 @@ import os
 from hit import resources
 from hit.errors import HitError
 from hit.files import absolute
-from hit.platforms.cache import installed_project
+from hit.platforms.cache import contents_of, installed_project
 from hit.platforms.installation import find_installation
 from hit.platforms.toolchain import Toolchain
 
@@ -30,7 +30,8 @@ def find() -> Cpu:
         return toolchain
     hip = find_installation()
     settings = [f"-DHIT_HIPCC={hip.hipcc}"]
+    inputs = [hip.identity, contents_of(resources.PRECOMPILE)]
     return Cpu(
-        installed_project("CPU device", resources.CPU_DEVICE, settings, hip.identity),
+        installed_project("CPU device", resources.CPU_DEVICE, settings, *inputs),
         f"the CPU device on HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})",
     )

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,11 +64,14 @@ def _installation_of(hipcc: Path, found_by: str) -> Installation:
 
 
 def uniform_prefix(
-    installation: Installation, variables: Mapping[str, str], genco: str = "--genco"
+    installation: Installation,
+    variables: Mapping[str, str],
+    genco: str = "--genco",
+    through: Sequence[Path] = (),
 ) -> Path:
     """A prefix as tests expect one: `include/`, `lib/`, and a `bin/hipcc` fixed to one platform.
 
-    That hipcc passes `genco` on in place of `--genco`.
+    That hipcc passes `genco` on in place of `--genco`, and starts the real one `through` a tool.
     """
     settings = {"HIP_PATH": str(installation.root), **variables}
     script = "\n".join(
@@ -80,7 +83,7 @@ def uniform_prefix(
             f'  if [ "$word" = --genco ]; then word={genco}; fi',
             '  set -- "$@" "$word"',
             "done",
-            f'exec {shlex.quote(str(installation.hipcc))} "$@"\n',
+            f'exec {shlex.join(map(str, [*through, installation.hipcc]))} "$@"\n',
         ]
     )
 
