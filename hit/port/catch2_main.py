@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from hit.port.catch2_obstacles import FAILURES, refuse_any
-from hit.port.findings import Edit, delete, insert, replace
+from hit.port.findings import Edit, delete, delete_with_line, insert, replace
 from hit.port.programs import passed_strings
 from hit.port.project import Source
 from hit.scan.code import Code, Function
@@ -29,11 +28,11 @@ def main_as_case(source: Source, main: Function, needs_passed: bool) -> Iterator
     end, is_passed_at_end = main.end, False
     last = _statement_ending_at(code, main, end)
     if code.word(last.start) == "return" and _value(code, last.start) in _SUCCESSES:
-        yield from _delete_statement(code, last)
+        yield from delete_with_line(code, last)
         end = last.start
         last = _statement_ending_at(code, main, end)
     if last.start in passes:
-        yield from _delete_statement(code, last)
+        yield from delete_with_line(code, last)
         end, is_passed_at_end = last.start, True
     if needs_passed and not passes:
         _refuse_conditional_word(source, main)
@@ -143,18 +142,6 @@ def _return(source: Source, keyword: int, needs_passed: bool) -> Iterator[Edit]:
     if code.text[gap.start : gap.stop].strip(" \t") == "":
         yield Edit(gap.start, gap.stop, "")
     yield from delete(code, range(keyword + 1, semicolon))
-
-
-def _delete_statement(code: Code, statement: range) -> list[Edit]:
-    """With its line, if nothing else is on it."""
-    edits = delete(code, statement)
-    start, stop = edits[0].start, edits[-1].stop
-    is_bare = all(left.stop == right.start for left, right in pairwise(edits))
-    while code.text[start - 1] in " \t":
-        start -= 1
-    if is_bare and code.text[start - 1] in "\r\n" and code.text[stop] in "\r\n":
-        return [Edit(start, stop + 1 + (code.text[stop : stop + 2] == "\r\n"), "")]
-    return edits
 
 
 def _failure_at_end(source: Source, main: Function) -> Edit:

@@ -6,9 +6,9 @@ from typing import NoReturn
 
 from hit.port.blocks import Blocks
 from hit.port.findings import Finding
-from hit.port.names import functions_declaring
 from hit.port.programs import STARTS_CHILDREN, mains_of
 from hit.port.project import Project, Source
+from hit.port.scopes import functions_declaring
 from hit.scan.code import Code, Function
 from hit.scan.discovery import SOURCE_SUFFIXES
 

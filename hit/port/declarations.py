@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 
-from hit.port.findings import Edit, delete
+from hit.port.findings import Edit, delete_with_line
 from hit.scan.code import NOWHERE, Code
 from hit.scan.launches import OldKernel, old_kernels
 
@@ -96,7 +96,7 @@ def _old(code: Code, kernel: OldKernel, ends: list[int], uses: dict[str, list[in
     elif dummy_name and bisect_left(uses[last], kernel.name) < bisect_left(uses[last], stop):
         obstacle = f"{name} uses its parameter {dummy_name}"
 
-    head = _head(code, kernel.name)
+    head = code.head_of(kernel.name)
     with_comma = range(
         kernel.dummy.start, kernel.dummy.stop + (code.word(kernel.dummy.stop) == ",")
     )
@@ -109,16 +109,6 @@ def _old(code: Code, kernel: OldKernel, ends: list[int], uses: dict[str, list[in
         is_static="static" in head,
         has_c_name='"C"' in head or code.word(code.parent[kernel.name] - 1) == '"C"',
         dummy_name=dummy_name,
-        edits=tuple(delete(code, with_comma)),
+        edits=tuple(delete_with_line(code, with_comma)),
         obstacle=obstacle,
     )
-
-
-def _head(code: Code, name: int) -> list[str]:
-    """The declaration's words before its name."""
-    words: list[str] = []
-    index = code.previous[name]
-    while len(words) < _LONGEST_HEAD and code.word(index) not in ("", ";", "{", "}"):
-        words.append(code.word(index))
-        index = code.previous[index]
-    return words

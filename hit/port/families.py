@@ -3,18 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hit.port.declarations import Declaration, declarations, free_in_macros
 from hit.port.findings import Edit, insert, replace
-from hit.port.names import functions_declaring
 from hit.port.project import Source
-from hit.scan.code import NOWHERE, Code
+from hit.port.scopes import functions_declaring
+from hit.scan.code import NOWHERE, Code, PreprocessorLine
 from hit.scan.launches import classify_launches, kernel_named_by
 
+_Key = TypeVar("_Key")
 _LAUNCH_SETTINGS = 5
 _OUR_KERNELS = ("vectorADD", "vectorADDReverse")  # Our test_common.h has them in both forms.
+_BEFORE_A_MERE_NAME = (".", "->", "#", "define", "undef", "ifdef", "ifndef")
 _QUERIES = (
     "hipFuncGet",
     "hipFuncSet",
@@ -81,6 +84,8 @@ class Unit:
         headers = {Path(include.name).name for each in files for include in each.includes}
         self._has_our_kernels = not headers.isdisjoint(("test_common.h", "hip_test_kernels.hh"))
         self._pasted_launch: Member | None = None
+        self._alias_launches: dict[str, Member] = {}
+        self._parameter_launches: dict[tuple[Source, PreprocessorLine, str], Member] = {}
         for source in files:
             for declaration in declarations(source.code):
                 self._declare(source, declaration)
@@ -93,11 +98,22 @@ class Unit:
             for call, is_macro in classify_launches(source.code, self._old_names).items():
                 if is_macro:
                     self._launch(source, call)
+        self._block_other_uses_of_macros()
         for source in files:
             self._block_other_uses(source)
         if self._pasted_launch:
             for name in self._old_names:
                 self._join_all_named(name, self._pasted_launch)
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[tuple[Source, range]]]:
+        """The bodies of the macros without parameters."""
+        bodies = defaultdict(list)
+        for source in self._files:
+            for line in source.code.lines:
+                if line.macro and not line.parameters:
+                    bodies[line.macro].append((source, range(line.start + 3, line.stop)))
+        return bodies
 
     def _declare(self, source: Source, declaration: Declaration) -> None:
         name, key = source.code.word(declaration.name), (source, declaration.name)
@@ -125,30 +141,32 @@ class Unit:
         if self._has_own_macro:
             launch.block("the test defines a hipLaunchKernel of its own")
 
-        # A macro may pass its own parameter on as the kernel: then its callers name the kernels.
-        pending = [(source, arguments[0])]
-        followed: set[tuple[str, int]] = set()
-        while pending:
-            caller, argument = pending.pop()
-            name = kernel_named_by(caller.code, argument)
-            line = caller.code.line_of[name] if name != NOWHERE else None
-            position = line.parameters.get(caller.code.word(name)) if line else None
+        if _is_chosen_by_preprocessor(code, call, arguments):
+            launch.block("an #if chooses the kernel")
+        else:
+            self._follow(launch, arguments[0], count=len(arguments) - _LAUNCH_SETTINGS)
+
+    def _follow(self, launch: Member, kernel: range, count: int) -> None:
+        """Through macros that pass a parameter on as the kernel, or that stand for its name."""
+        pending = [(launch.source, kernel)]
+        for source, argument in pending:
+            code = source.code
+            name = kernel_named_by(code, argument)
             if name == NOWHERE:
-                launch.block("the kernel is not given by its name", caller)
-                if caller.code.find_between("##", argument.start, argument.stop):
+                launch.block("the kernel is not given by its name", source)
+                if code.find_between("##", argument.start, argument.stop):
                     self._pasted_launch = launch  # It may mean any kernel.
-            elif line is None or position is None:
-                count = len(arguments) - _LAUNCH_SETTINGS
-                self._connect(launch, caller, name, count)
-            elif (line.macro, position) not in followed:
-                followed.add((line.macro, position))
-                self._explained.update(
-                    (caller, each)
-                    for each in caller.code.find_between(
-                        caller.code.word(name), line.start, line.stop
-                    )
-                )
-                pending += self._arguments_of(line.macro, position)
+                continue
+            self._explained.add((source, name))
+            word, line = code.word(name), code.line_of[name]
+            if line and word in line.parameters:
+                if _is_first(launch, self._parameter_launches, (source, line, word)):
+                    pending += self._arguments_of(line.macro, line.parameters[word])
+            elif word in self._aliases and word not in self.kernels:
+                if _is_first(launch, self._alias_launches, word):
+                    pending += self._aliases[word]
+            else:
+                self._connect(launch, source, name, count)
 
     def _arguments_of(self, macro: str, position: int) -> Iterator[tuple[Source, range]]:
         for source in self._files:
@@ -158,7 +176,6 @@ class Unit:
 
     def _connect(self, launch: Member, source: Source, name: int, count: int) -> None:
         word = source.code.word(name)
-        self._explained.add((source, name))
         candidates = self._meant_by(source.code, name)
         if not candidates and word in _OUR_KERNELS and self._has_our_kernels:
             launch.has_kernel = True
@@ -191,19 +208,57 @@ class Unit:
         for name in sorted(self._old_names & code.vocabulary()):
             hiding = functions_declaring(code, name) - {None}
             for index in code.find(name):
-                is_explained = (source, index) in self._explained or _is_harmless(code, index)
-                if not is_explained and code.function_at(index) not in hiding:
+                line = code.line_of[index]
+                is_hidden = code.function_at(index) in hiding or (line and name in line.parameters)
+                if not is_hidden and not self._is_explained(source, index):
                     for overloads in self._meant_by(code, index):
                         if overloads.old:
                             overloads.old.block(f"{name} is also used in another way", source)
 
+    def _block_other_uses_of_macros(self) -> None:
+        """Of the parameters and the macros through which a launch reaches its kernel."""
+        uses = [
+            (launch, source, index)
+            for (source, line, word), launch in self._parameter_launches.items()
+            for index in source.code.find_between(
+                word, source.code.partner[line.start + 3], line.stop
+            )
+        ]
+        uses += [
+            (self._alias_launches[alias], source, index)
+            for source in self._files
+            for alias in sorted(self._alias_launches.keys() & source.code.vocabulary())
+            for index in source.code.find(alias)
+        ]
+        for launch, source, index in uses:
+            if not self._is_explained(source, index):
+                launch.block(f"{source.code.word(index)} is also used in another way", source)
+
+    def _is_explained(self, source: Source, index: int) -> bool:
+        return (source, index) in self._explained or _is_harmless(source.code, index)
+
+
+def _is_first(launch: Member, firsts: dict[_Key, Member], key: _Key) -> bool:
+    """A later launch that comes the same way shares the fate of the first."""
+    if key not in firsts:
+        firsts[key] = launch
+        return True
+    launch.has_kernel |= firsts[key] is not launch
+    launch.join(firsts[key])
+    return False
+
+
+def _is_chosen_by_preprocessor(code: Code, call: int, arguments: list[range]) -> bool:
+    stop = arguments[1].start if len(arguments) > 1 else code.partner[call + 1]
+    marks = code.find_between("#", call, stop)
+    return any(code.word(mark + 1) in ("else", "elif") for mark in marks)
+
 
 def _is_harmless(code: Code, index: int) -> bool:
-    """A member or a header of the same name, or a question about the kernel."""
+    """A member, a macro or a header of the same name, or a question about the kernel."""
     line = code.line_of[index]
-    if code.before(index) in (".", "->") or (
-        line and line.keyword in ("include", "pragma", "error")
-    ):
+    is_text = line is not None and line.keyword in ("include", "pragma", "error")
+    if is_text or code.before(index) in _BEFORE_A_MERE_NAME:
         return True
     for _ in range(3):  # Through casts and HIP_KERNEL_NAME.
         index = code.parent[index]

@@ -1,6 +1,7 @@
 """An old form at one place, with the edits that replace it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from hit.port.project import Source
@@ -47,6 +48,18 @@ def delete(code: Code, span: range) -> list[Edit]:
         while code.text[stop : stop + 1] in (" ", "\t"):
             stop += 1
         edits.append(Edit(code.tokens[index].start, stop, ""))
+    return edits
+
+
+def delete_with_line(code: Code, span: range) -> list[Edit]:
+    """Also takes out the line, if nothing else is on it."""
+    edits = delete(code, span)
+    start, stop = edits[0].start, edits[-1].stop
+    is_bare = all(left.stop == right.start for left, right in pairwise(edits))
+    while code.text[start - 1] in " \t":
+        start -= 1
+    if is_bare and code.text[start - 1] in "\r\n" and code.text[stop] in "\r\n":
+        return [Edit(start, stop + 1 + (code.text[stop : stop + 2] == "\r\n"), "")]
     return edits
 
 

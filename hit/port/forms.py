@@ -45,11 +45,15 @@ PLATFORM_MACROS = {
 _PUBLIC_HEADERS = (
     "hip_common.h",
     "hip_complex.h",
+    "hip_cooperative_groups.h",
+    "hip_ext.h",
     "hip_fp16.h",
     "hip_profile.h",
     "hip_runtime.h",
     "hip_runtime_api.h",
+    "hip_texture_types.h",
     "hip_vector_types.h",
+    "hiprtc.h",
 )
 HEADERS = {
     **{

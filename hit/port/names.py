@@ -1,48 +1,23 @@
 """Finds the old forms of the tables in one file's code."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
 from hit.port import forms
 from hit.port.findings import Edit, Finding, insert, replace
 from hit.port.project import Project, Source
-from hit.scan.code import NOWHERE, Code, Function, PreprocessorLine
+from hit.port.scopes import functions_declaring
+from hit.scan.code import NOWHERE, Code, PreprocessorLine
 
-_SYMBOL_NAME = re.compile(r'"((?:[A-Za-z_]\w*::)*([A-Za-z_]\w*))"', re.ASCII)
 _RETURN_TYPES = ("hipError_t", "void", "int", "bool", "auto")
-_NOT_TYPES = ("return", "else", "case", "sizeof", "do")
+_TAKE_ANY_TYPE = ("printf", "min", "max", "decltype", "sizeof", "make_pair", "make_tuple")
 _CONDITIONS = ("if", "elif", "ifdef", "ifndef", "undef")
 
 
 def old_names(source: Source, project: Project) -> Iterator[Finding]:
     yield from _headers(source, project)
     yield from _renames(source, project)
-    yield from _symbols(source, project)
     yield from _for_person(source)
-
-
-def is_declared_at(code: Code, index: int) -> bool:
-    """Whether a type seems to stand before this name."""
-    before = index - 1
-    while code.word(before) in ("*", "&") and index - before < 4:
-        before -= 1
-    is_type = code.is_name(before) and code.word(before) not in _NOT_TYPES
-    ends_declarator = code.word(index + 1) in ("=", ";", ",", ")", "(", "[", "{", ">", ":")
-    is_product = before < index - 1 and code.word(index + 1) in (";", ",", ")", ">", ":")
-    return is_type and ends_declarator and not (is_product and _is_operand(code, before))
-
-
-def _is_operand(code: Code, index: int) -> bool:
-    """In `f(a * n)` the `a`, but not the `T` of `void f(T* n)` or `T* n;`."""
-    function = code.function_at(index)
-    is_in_body = function is not None and index > function.body
-    return is_in_body and code.before(index) not in (";", "{", "}", "const", "unsigned", "static")
-
-
-def functions_declaring(code: Code, name: str) -> set[Function | None]:
-    """None stands for the file's own scope."""
-    return {code.function_at(index) for index in code.find(name) if is_declared_at(code, index)}
 
 
 def _headers(source: Source, project: Project) -> Iterator[Finding]:
@@ -65,6 +40,10 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
     def words_on(line: PreprocessorLine) -> set[str]:
         return set(code.words(range(line.start, line.stop)))
 
+    @cache
+    def templates() -> set[str]:
+        return {name for each in project.unit(source) for name in _function_templates(each.code)}
+
     for old, rename in forms.PLATFORM_MACROS.items():
         for index in code.find(old):
             # A line that names both is meant for old and new HIP alike.
@@ -84,7 +63,7 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
                 advice = f"rename the variable {built_in}, which hides it, and write {rename.new}"
                 yield Finding(source, start, f"{old} {rename.why}", advice)
             elif old in forms.COORDINATES:
-                yield _coordinate(source, index, rename)
+                yield _coordinate(source, index, rename, templates())
             elif old == "hipMallocHost":
                 yield _host_allocation(source, index, rename)
             else:
@@ -126,15 +105,21 @@ def _renamed(source: Source, index: int, rename: forms.Rename, *more: Edit) -> F
     return Finding(source, token.start, message, f"write {rename.new}", edits, rename.note)
 
 
-def _coordinate(source: Source, index: int, rename: forms.Rename) -> Finding:
+@cache
+def _function_templates(code: Code) -> set[str]:
+    return {code.word(name) for name, *_ in code.functions if "template" in code.head_of(name)}
+
+
+def _coordinate(source: Source, index: int, rename: forms.Rename, templates: set[str]) -> Finding:
     """In HIP 5 `threadIdx.x` is an object, which becomes a number only where a type asks for it."""
     code = source.code
     before, after = code.before(index), code.word(index + 1)
     is_argument = before in ("(", ",") and after in (",", ")")
     callee = code.word(code.parent[index] - 1) if is_argument else ""
-    is_deduced = before == "=" and after == ";" and code.word(index - 3) == "auto"
+    is_initial_value = before in ("=", "{") and after in (";", ",", "}")
+    is_deduced = is_initial_value and "auto" in code.head_of(index - 1)
     is_branch = before == "?" and after == ":"
-    if callee in ("printf", "min", "max") or is_deduced or is_branch:
+    if callee in _TAKE_ANY_TYPE or callee in templates or is_deduced or is_branch:
         rename = rename._replace(new=f"unsigned({rename.new})")
     if callee in ("min", "max"):
         rename = rename._replace(note=f"{code.word(index)} was a size_t, and is now unsigned")
@@ -153,33 +138,6 @@ def _host_allocation(source: Source, index: int, rename: forms.Rename) -> Findin
         end = code.tokens[code.partner[index + 1]].start
         return _renamed(source, index, rename, insert(end, ", hipHostMallocDefault"))
     return _renamed(source, index, rename)
-
-
-def _symbols(source: Source, project: Project) -> Iterator[Finding]:
-    code = source.code
-    declaring = cache(lambda name: functions_declaring(code, name))
-    unit = cache(lambda: project.unit(source))
-    for function, position in forms.SYMBOL_ARGUMENTS.items():
-        for call in code.calls(function):
-            arguments = code.arguments(call + 1)
-            span = arguments[position] if position < len(arguments) else range(0)
-            is_wrapped = len(span) == 4 and code.word(span.start) == "HIP_SYMBOL"
-            index = span.start + 2 * is_wrapped
-            if (len(span) != 1 and not is_wrapped) or code.tokens[index].kind != "string":
-                continue
-            start, message = code.tokens[index].start, "since HIP 3.5 a symbol is not a string"
-            name = _SYMBOL_NAME.fullmatch(code.word(index))
-            if not name or not any(each.code.find(name[2]) for each in unit()):
-                advice = "declare the variable in this file, and write HIP_SYMBOL(its name)"
-                yield Finding(source, start, message, advice)
-            elif (scope := code.function_at(index)) and scope in declaring(name[1]):
-                advice = (
-                    f"rename the local {name[1]}, which hides it, and write HIP_SYMBOL({name[1]})"
-                )
-                yield Finding(source, start, message, advice)
-            else:
-                edit = replace(code, index, name[1] if is_wrapped else f"HIP_SYMBOL({name[1]})")
-                yield Finding(source, start, message, f"write HIP_SYMBOL({name[1]})", (edit,))
 
 
 def _for_person(source: Source) -> Iterator[Finding]:

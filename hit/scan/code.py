@@ -96,8 +96,9 @@ class Code:
         """Splits at the commas that are neither in brackets nor in a template's arguments."""
         commas: list[int] = []
         templates: list[int] = []
-        for index in self.top_level(range(opener + 1, self.partner[opener])):
-            word, following = self.word(index), self.word(index + 1)
+        inside = self.top_level(range(opener + 1, self.partner[opener]))
+        for index, next_index in pairwise([*inside, self.partner[opener]]):
+            word, following = self.word(index), self.word(next_index)
             if word == ",":
                 commas.append(index)
             elif word == "<" and self.is_name(index - 1) and following not in ("<", "="):
@@ -107,8 +108,17 @@ class Code:
                 if following in _FOLLOWS_TEMPLATE:
                     del commas[outside:]
         edges = [opener, *commas, self.partner[opener]]
-        spans = [range(left + 1, right) for left, right in pairwise(edges)]
+        spans = [self._between(left, right) for left, right in pairwise(edges)]
         return spans if commas or spans[0] else []
+
+    def _between(self, left: int, right: int) -> range:
+        """Without the preprocessor lines at either end."""
+        start, stop = left + 1, right
+        while start < stop and self.line_of[start] is not self.line_of[left]:
+            start += 1
+        while start < stop and self.line_of[stop - 1] is not self.line_of[left]:
+            stop -= 1
+        return range(start, stop)
 
     def top_level(self, span: range) -> Iterator[int]:
         """Steps over what brackets hold, and over preprocessor lines in between."""
@@ -119,6 +129,15 @@ class Code:
                 yield index
                 index = max(index, self.partner[index])
             index += 1
+
+    def head_of(self, name: int) -> list[str]:
+        """The words of a declaration that come before this name, nearest first."""
+        words: list[str] = []
+        index = self.previous[name]
+        while len(words) < _MOST_LOOKED_BACK and self.word(index) not in ("", ";", "{", "}"):
+            words.append(self.word(index))
+            index = self.previous[index]
+        return words
 
     def name_before(self, opener: int) -> int:
         """In `f(` and `f<int>(`, the `f`."""

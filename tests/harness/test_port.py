@@ -33,18 +33,29 @@ REWRITES = {
         "int f() { auto i = unsigned(blockIdx.y);"
         ' printf("%d", unsigned(threadIdx.x)); return gridDim.z; }',
     ),
+    "coordinates whose type is deduced": (
+        "template <class T> T g(T x) { auto a = 1u, b = hipBlockDim_x; return g(hipBlockDim_y); }",
+        "template <class T> T g(T x) { auto a = 1u, b = unsigned(blockDim.x);"
+        " return g(unsigned(blockDim.y)); }",
+    ),
     "host memory": (
-        "void f() { hipMallocHost(&p, 4); hipHostAlloc(&p, 4, hipHostAllocMapped); hipFreeHost(p); }",
-        "void f() { hipHostMalloc(&p, 4); hipHostMalloc(&p, 4, hipHostMallocMapped); hipHostFree(p); }",
+        "int e = hipMallocHost(&p, 4) | hipHostAlloc(&p, 4, hipHostAllocMapped) | hipFreeHost(p);",
+        "int e = hipHostMalloc(&p, 4) | hipHostMalloc(&p, 4, hipHostMallocMapped)"
+        " | hipHostFree(p);",
     ),
     "flags that no template supplies": (
         "int e = hipMallocHost(nullptr, 4);",
         "int e = hipHostMalloc(nullptr, 4, hipHostMallocDefault);",
     ),
     "symbols": (
-        'int v; void f() { hipMemcpyFromSymbol(g(1, 2), "v", 4); hipGetSymbolSize(&n, HIP_SYMBOL("v")); }',
+        'int v; void f() { hipMemcpyFromSymbol(g(1, 2), "v", 4);'
+        ' hipGetSymbolSize(&n, HIP_SYMBOL("v")); }',
         "int v; void f() { hipMemcpyFromSymbol(g(1, 2), HIP_SYMBOL(v), 4);"
         " hipGetSymbolSize(&n, HIP_SYMBOL(v)); }",
+    ),
+    "a symbol in a namespace": (
+        'namespace n { int u, v; } int e = hipMemcpyToSymbol("n::v", p, 4);',
+        "namespace n { int u, v; } int e = hipMemcpyToSymbol(HIP_SYMBOL(n::v), p, 4);",
     ),
     "platform macros": (
         "#if defined(__HIP_PLATFORM_HCC__) || \\\n __HIP_PLATFORM_NVCC__\n#endif\n",
@@ -69,6 +80,24 @@ REWRITES = {
         "__global__ void k(/* unused */ // first\n int* a);\n"
         + NEW_KERNEL
         + "void f() { hipLaunchKernelGGL\n(k, // kernel\n dim3(1, 2),\n 1, 0, 0, a); }",
+    ),
+    "a parameter on a line of its own": (
+        "__global__ void k(\n  hipLaunchParm lp,\n  int* a) {}\n" + LAUNCH,
+        "__global__ void k(\n  int* a) {}\n" + NEW_LAUNCH,
+    ),
+    "an #if among the arguments": (
+        KERNEL + "void f() { hipLaunchKernel(k,\n#if A\n1,\n#else\n2,\n#endif\n1, 0, 0, a); }",
+        NEW_KERNEL
+        + "void f() { hipLaunchKernelGGL(k,\n#if A\n1,\n#else\n2,\n#endif\n1, 0, 0, a); }",
+    ),
+    "a macro for the kernel's name": (
+        "#define CHOSEN k\n" + KERNEL + LAUNCH.replace("(k", "(CHOSEN"),
+        "#define CHOSEN k\n" + NEW_KERNEL + NEW_LAUNCH.replace("(k", "(CHOSEN"),
+    ),
+    "a macro that also prints the name": (
+        KERNEL + "#define GO(k) puts(#k); hipLaunchKernel(k, 1, 1, 0, 0, a)\nvoid f() { GO(k); }",
+        NEW_KERNEL
+        + "#define GO(k) puts(#k); hipLaunchKernelGGL(k, 1, 1, 0, 0, a)\nvoid f() { GO(k); }",
     ),
     "template commas": (
         "template <class T, int n> __global__ void k(hipLaunchParm) {}\n"
@@ -105,8 +134,8 @@ REWRITES = {
         + "int g() { int k = s.k; return k; } int h = hipFuncGetAttributes(&a, (void*)k);",
     ),
     "our own kernels": (
-        '#include "test_common.h"\nvoid f() { hipLaunchKernel(HipTest::vectorADD, 1, 1, 0, 0, a); }',
-        '#include "test_common.h"\nvoid f() { hipLaunchKernelGGL(HipTest::vectorADD, 1, 1, 0, 0, a); }',
+        '#include "test_common.h"\n' + LAUNCH.replace("(k", "(HipTest::vectorADD"),
+        '#include "test_common.h"\n' + NEW_LAUNCH.replace("(k", "(HipTest::vectorADD"),
     ),
 }
 
@@ -148,13 +177,21 @@ FOR_A_PERSON = {
     "the definition of k is out of sight": "__global__ void k(hipLaunchParm, int*);\n" + LAUNCH,
     "k is also used in another way": KERNEL + LAUNCH + "void g() { k<<<1, 1>>>(0, a); }",
     "also has a form without": KERNEL + NEW_KERNEL + LAUNCH,
-    "not given by its name": KERNEL + LAUNCH + "#define GO(x) hipLaunchKernel(x##k, 1, 1, 0, 0)\n",
+    "not given by its name": KERNEL + LAUNCH + "#define GO(x) hipLaunchKernel(x##_, 1, 1, 0, 0)\n",
+    "an #if chooses": KERNEL + LAUNCH.replace("(k,", "(\n#if A\nk,\n#else\nother,\n#endif\n"),
+    "CHOSEN is also used": "#define CHOSEN k\nauto p = CHOSEN;\n"
+    + KERNEL
+    + LAUNCH.replace("(k", "(CHOSEN"),
+    "x is also used": "#define GO(x) hipLaunchKernel(x, 1, 1, 0, 0, a); x<<<1, 1>>>(0, a)\n"
+    + KERNEL
+    + "void f() { GO(k); }",
     "a macro declares the kernel": "#define K(name) __global__ void name(hipLaunchParm lp) {}\n"
     "K(k)\n" + LAUNCH,
     "loaded from a module": f'extern "C" {KERNEL}{LAUNCH}int e = hipModuleGetFunction(&f, m, "k");',
     "rename the variable blockDim": "void f() { int blockDim = hipBlockDim_x; }",
     "rename the local v": 'int v; void f(int* v) { hipMemcpyToSymbol("v", v, 4); }',
-    "declare the variable": 'int e = hipMemcpyToSymbol("absent", p, 4);',
+    "declare the variable": 'void f(int* p) { g(p); } int e = hipMemcpyToSymbol("p", q, 4);',
+    "the variable's name": 'int v;\n#define V "v"\nint e = hipMemcpyToSymbol(V, p, 4);',
     "takes flags": "auto allocate = hipMallocHost;",
 }
 

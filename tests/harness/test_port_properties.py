@@ -49,16 +49,18 @@ GAPS = st.one_of(
             *("", " ", "\t", "\f", " \\\n", "\n" * 8),
             '/* hipFreeHost(p), \udce9 é \u2028 ) " */',
             "// don't hipLaunchKernel(k, \\\r\n hipThreadIdx_x\n",
-            "\n#if 1\n#endif\n",
         ]
     ),
 )
+# Not before a bracket, where it would keep a macro from being called, nor before a hipLaunchParm.
+WIDER_GAPS = st.one_of(GAPS, st.just("\n#if 1\n#endif\n"))
 
 
 @st.composite
 def old_and_new(draw):
     def both(old, new):
-        gaps = [draw(GAPS) for _ in range(old.count("~"))] + [""]
+        is_narrow = (each.startswith((" (", " hipLaunchParm")) for each in old.split("~")[1:])
+        gaps = [draw(GAPS if narrow else WIDER_GAPS) for narrow in is_narrow] + [""]
         pieces = (
             zip(form.replace(" ~ ", "~").split("~"), gaps, strict=True) for form in (old, new)
         )

@@ -1,0 +1,37 @@
+"""Where a name is declared, as far as tokens show it."""
+
+from functools import cache
+
+from hit.scan.code import Code, Function
+
+_NOT_TYPES = ("return", "else", "case", "sizeof", "do")
+
+
+def _is_declared_at(code: Code, index: int) -> bool:
+    """Whether a type seems to stand before this name."""
+    before = code.previous[index]
+    while code.word(before) in ("*", "&") and index - before < 4:
+        before -= 1
+    is_type = code.is_name(before) and code.word(before) not in _NOT_TYPES
+    ends_declarator = code.word(index + 1) in ("=", ";", ",", ")", "(", "[", "{", ">", ":")
+    is_product = before != code.previous[index] and code.word(index + 1) in (
+        ";",
+        ",",
+        ")",
+        ">",
+        ":",
+    )
+    return is_type and ends_declarator and not (is_product and _is_operand(code, before))
+
+
+def _is_operand(code: Code, index: int) -> bool:
+    """In `f(a * n)` the `a`, but not the `T` of `void f(T* n)` or `T* n;`."""
+    function = code.function_at(index)
+    is_in_body = function is not None and index > function.body
+    return is_in_body and code.before(index) not in (";", "{", "}", "const", "unsigned", "static")
+
+
+@cache
+def functions_declaring(code: Code, name: str) -> set[Function | None]:
+    """None stands for the file's own scope."""
+    return {code.function_at(index) for index in code.find(name) if _is_declared_at(code, index)}
