@@ -1,0 +1,78 @@
+"""Catch2 tests through `hit run`: our headers, our main(), and one test for each case."""
+
+import subprocess
+
+CASES = r"""
+#include <hip/hiprtc.h>
+#include <hip_test_checkers.hh>
+
+int one[] = {1, 1}, two[] = {2, 2}, odd[] = {2, 3};
+void inThread(void (*work)()) { std::thread(work).join(); }
+
+TEST_CASE("passed: ~a,b [c] \"d\" * \\") { HipTest::checkVectorADD(one, one, two, 2); }
+TEST_CASE("passed: line\nbreak") { HIP_CHECK_ERROR(hipSetDevice(-1), hipErrorInvalidDevice); }
+TEST_CASE("passed: twin") { CHECK_IMAGE_SUPPORT }
+TEST_CASE("PASSED: TWIN", "[.]") { FAIL("hidden, and not the twin"); }
+TEST_CASE("passed: guards move") {
+  LinearAllocGuard<int> memory;
+  memory = LinearAllocGuard<int>(LinearAllocs::hipMalloc, 4);
+  StreamGuard stream = StreamGuard(Streams::created);
+  REQUIRE((memory.ptr() && !memory.host_ptr() && stream.stream()));
+  HIP_CHECK(hipMemsetAsync(memory.ptr(), 0, 4, stream.stream()));
+}
+TEST_CASE("skipped: alone") { HipTest::HIP_SKIP_TEST("no room"); }
+TEST_CASE("failed: and skipped") { CHECK(false); HipTest::HIP_SKIP_TEST("no room"); }
+TEST_CASE("failed: 127 times") { for (int i = 0; i < 127; ++i) CHECK(false); }
+TEST_CASE("failed: HIP_CHECK") { HIP_CHECK(hipSetDevice(-1)); }
+TEST_CASE("failed: HIP_CHECK_ERROR") { HIP_CHECK_ERROR(hipSetDevice(0), hipErrorInvalidDevice); }
+TEST_CASE("failed: HIPRTC_CHECK") { HIPRTC_CHECK(HIPRTC_ERROR_COMPILATION); }
+TEST_CASE("failed: sum") { HipTest::checkVectorADD(one, one, odd, 2); }
+TEST_CASE("failed: no mismatch") { HipTest::checkVectorADD(one, one, two, 2, false); }
+TEST_CASE("failed: array") { HipTest::checkArray(two, odd, 1, 2); }
+TEST_CASE("failed: thread") {
+  inThread([] { HIP_CHECK_THREAD(hipSetDevice(-1)); });
+  HIP_CHECK_THREAD_FINALIZE();
+}
+TEST_CASE("failed: thread, never finalized") { inThread([] { REQUIRE_THREAD(1 > 2); }); }
+"""
+
+
+def test_each_case_gets_the_verdict_in_its_name(hit, tree):
+    build = "BUILD: %t %s LINK_OPTIONS -lhiprtc"
+    tree.source("a.cc", build, "TEST_CASES: %t", body=CASES)
+    verdicts = hit.run(tree).verdicts
+    assert len(verdicts) == CASES.count("TEST_CASE(") - 1
+    assert verdicts == {name: name.removeprefix("a/").partition(":")[0] for name in verdicts}
+
+    def status(*arguments):
+        program = hit.build / "directed_tests/a"
+        return subprocess.run([program, *arguments], capture_output=True).returncode
+
+    assert status() == status("--hit-case", "absent") == status("absent") == 1
+    assert (status("passed*", "~[.]"), status("skipped*")) == (0, 127)
+
+
+def test_a_named_file_needs_no_block(hit, tree):
+    body = """
+        #include <hip_test_common.hh>
+        __global__ void answer(int* out) { *out = 42; }
+        TEMPLATE_TEST_CASE("kernel", "", int) {
+          LinearAllocGuard<TestType> out(LinearAllocs::hipHostMalloc, sizeof(TestType));
+          answer<<<1, 1>>>(out.ptr());
+          HIP_CHECK(hipDeviceSynchronize());
+          REQUIRE(*out.host_ptr() == 42);
+        }
+        TEST_CASE("-s $HOME; `é`") { HipTest::HIP_SKIP_TEST("needs two devices"); }
+        TEST_CASE("crashes") { abort(); }
+        TEST_CASE("wrong device") { HIP_CHECK(hipSetDevice(-1)); }
+    """
+    outcome = hit.run(tree.write("a.cc", body))
+    assert outcome.status == 1
+    assert outcome.verdicts == {
+        "a/kernel - int": "passed",
+        "a/-s $HOME; `é`": "skipped",
+        "a/crashes": "crashed",
+        "a/wrong device": "failed",
+    }
+    assert "needs two devices" in outcome.tests["a/-s $HOME; `é`"]["reason"]
+    assert "returned hipErrorInvalidDevice" in outcome.tests["a/wrong device"]["output"]
