@@ -11,7 +11,7 @@ import sys
 from hit import __version__
 from hit.errors import HitError
 
-_COMMANDS = ("run", "list", "lint", "port", "known", "doctor", "check", "configure")
+_COMMANDS = ("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure")
 _TAKE_TEST_ARGUMENTS = ("run", "check")
 
 

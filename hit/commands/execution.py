@@ -1,12 +1,15 @@
 """What `hit run` and `hit check` both do, once they know what to scan."""
 
-import json
+import argparse
+import os
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hit.commands import options
@@ -20,13 +23,17 @@ from hit.plan.request import Request
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import prepare
 from hit.report.measurements import with_measurements
-from hit.report.results import Result, Run
+from hit.report.results import Run
+from hit.report.shards import joined
 from hit.report.terminal import Terminal
 from hit.report.writing import write_reports
 from hit.run import history
 from hit.run.debugger import debug
 from hit.run.session import Session
 from hit.run.trials import DeviceLost, Policy, Trials
+from hit.slurm import journal
+from hit.slurm.array import ArrayRun
+from hit.slurm.client import checked_options
 
 
 def execute(
@@ -36,6 +43,7 @@ def execute(
     configure: Callable[[Path], None] | None = None,
 ) -> int:
     arguments, platform, root = invocation.arguments, invocation.platform, request.build_root
+    _check_slurm_usage(arguments)
     planned_at = time.time()
     if arguments.rerun_failed:
         wanted = replace(wanted, names=history.failing_tests(root))
@@ -50,6 +58,8 @@ def execute(
         selection = selection.share_of(arguments.shard)
     tests_here = bool(selection.runnable) and not arguments.build_only and not arguments.slurm
     machine = prepare(platform, options.wishes_of(arguments), needs_device=tests_here)
+    if arguments.slurm and platform == "cpu" and arguments.platform == "auto":
+        machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
 
     # Shards that build nothing only read the folder, and so can share it.
     with nullcontext() if arguments.no_build else locked(root / ".hit/lock", f"using {root}"):
@@ -63,7 +73,7 @@ def execute(
         run, status = _carry_out(session, invocation, planned_at)
         if not arguments.no_build:
             history.remember(root, run)
-    write_reports(run, json=arguments.json, junit=arguments.junit, html=arguments.html)
+    write_reports([run], {}, json=arguments.json, junit=arguments.junit, html=arguments.html)
     terminal.summary(run)
     if is_all_excluded:
         raise HitError(f"every selected test is excluded on {platform}")
@@ -72,46 +82,55 @@ def execute(
     return status
 
 
+def _check_slurm_usage(arguments: argparse.Namespace) -> None:
+    if arguments.slurm:
+        for name in ("shard", "debug", "build_only"):
+            if getattr(arguments, name):
+                raise HitError(f"--slurm and --{name.replace('_', '-')} don't go together")
+        checked_options(arguments.sbatch_option)
+    elif arguments.sbatch_option:
+        raise HitError("--sbatch-option needs --slurm N")
+
+
 def _carry_out(session: Session, invocation: Invocation, planned_at: float) -> tuple[Run, int]:
     arguments = invocation.arguments
-    if arguments.no_build and arguments.json:
-        session.listeners.append(lambda result: _append(result, f"{arguments.json}.partial"))
+    shard = str(arguments.shard or "")
+    if path := os.environ.pop(journal.VARIABLE, None):
+        session.listeners.append(partial(journal.Journal(Path(path)).append, shard=shard))
+    array = arguments.slurm and ArrayRun(session, arguments.slurm, fail_fast=arguments.fail_fast)
     stopped_because, status, start = "", 0, None
     try:
         if not arguments.no_build:
             session.build(arguments.jobs)
         session.collect_builds(build_only=arguments.build_only)
         start = time.monotonic()
-        if not (arguments.fail_fast and session.has_failed):
-            _test(session, invocation, planned_at)
+        if arguments.fail_fast and session.has_failed:
+            pass
+        elif array:
+            array.run(invocation.shard_command(), checked_options(arguments.sbatch_option))
+        else:
+            _test_here(session, arguments, planned_at)
     except KeyboardInterrupt:
         stopped_because, status = "interrupted", 128 + signal.SIGINT
     except DeviceLost as error:
         stopped_because, status = str(error), 2
-    run = with_measurements(session.results())
+    run = with_measurements(session.results(), session.terminal.note)
+    if array:
+        run.device = array.device or run.device
+        stopped_because = joined([stopped_because, array.stopped_because])
     run.test_seconds = time.monotonic() - start if start else 0
-    run.shard = str(arguments.shard or "")
+    run.shard = shard
     run.stopped_because = stopped_because or ("--fail-fast" if run.not_run else "")
-    return run, status or int(bool(run.failures))
+    return run, status or int(run.has_failed)
 
 
-def _test(session: Session, invocation: Invocation, planned_at: float) -> None:
-    arguments, workspace = invocation.arguments, session.workspace
-    test_options = options.test_options_of(arguments)
+def _test_here(session: Session, arguments: argparse.Namespace, planned_at: float) -> None:
+    workspace, test_options = session.workspace, options.test_options_of(arguments)
     if arguments.debug:
         debug(session.tests, workspace, test_options)
-    suffix = f"-{arguments.shard.number}" if arguments.no_build and arguments.shard else ""
-    Trials(
-        workspace,
-        test_options,
-        Policy(arguments.jobs, arguments.repeat, arguments.retries, arguments.fail_fast),
-        workspace.root / f".hit/run{suffix}",
-        planned_at,
-        session.terminal,
-        session.report_test,
-    ).run(session.tests)
-
-
-def _append(result: Result, path: str) -> None:
-    with open(path, "a", encoding="utf-8") as file:
-        file.write(json.dumps(asdict(result)) + "\n")
+    policy = Policy(arguments.jobs, arguments.repeat, arguments.retries, arguments.fail_fast)
+    own_folder = nullcontext(workspace.root / ".hit/run")
+    with tempfile.TemporaryDirectory(prefix="hit-") if arguments.no_build else own_folder as folder:
+        terminal, report = session.terminal, session.report_test
+        trials = Trials(workspace, test_options, policy, Path(folder), planned_at, terminal, report)
+        trials.run(session.tests)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from hit import resources
 from hit.generate.ctest import DEFAULT_TIMEOUT
+from hit.slurm.array import ShardCommand
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,15 @@ class Invocation:
     arguments: argparse.Namespace
 
     def rerun_command(self, name: str) -> str:
+        given = self.arguments
         pattern = re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", name)
-        build_only = ["--build-only"] if self.arguments.build_only else []
-        return shlex.join(self._words([*build_only, "-R", f"^{pattern}$", "-v"]))
+        words = ["--build-only"] * given.build_only
+        if given.slurm:  # This host may have no GPU.
+            words += ["--slurm", "1", *(f"--sbatch-option={each}" for each in given.sbatch_option)]
+        words += ["-R", f"^{pattern}$", "-v"]
+        return shlex.join([*_program(), *self._settings(), *words, *self._test_arguments()])
 
-    def shard_command(self, further: list[str]) -> list[str]:
+    def shard_command(self) -> ShardCommand:
         """Selects and judges as this run does, without building."""
         given = self.arguments
         words = _changed(
@@ -34,12 +39,11 @@ class Invocation:
             *(("-L", label, None) for label in given.labels),
         )
         words += ["--fail-fast"] * given.fail_fast + ["--rerun-failed"] * given.rerun_failed
-        return self._words([*words, "--no-build", *further])
+        start = [sys.executable, _program()[-1], *self._settings(), *words, "--no-build"]
+        return ShardCommand(start, self._test_arguments())
 
-    def _words(self, further: list[str]) -> list[str]:
+    def _settings(self) -> list[str]:
         given = self.arguments
-        is_module = sys.argv[0].endswith("__main__.py")
-        program = [sys.executable, str(resources.ROOT / "bin/hit")] if is_module else sys.argv[:1]
         settings = _changed(
             ("--arch", given.arch, ""),
             ("--devices", ",".join(map(str, given.devices)), ""),
@@ -49,8 +53,15 @@ class Invocation:
             ("--launcher", shlex.join(given.launcher), ""),
             *(("--known-failures", path, None) for path in given.known_failures),
         )
-        tail = ["--", *given.test_arguments] if given.test_arguments else []
-        return [*program, *self.operands, "--platform", self.platform, *settings, *further, *tail]
+        return [*self.operands, "--platform", self.platform, *settings]
+
+    def _test_arguments(self) -> list[str]:
+        return ["--", *self.arguments.test_arguments] if self.arguments.test_arguments else []
+
+
+def _program() -> list[str]:
+    is_module = sys.argv[0].endswith("__main__.py")
+    return [sys.executable, str(resources.ROOT / "bin/hit")] if is_module else sys.argv[:1]
 
 
 def _changed(*settings: tuple[str, object, object]) -> list[str]:

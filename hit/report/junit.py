@@ -1,14 +1,12 @@
 """JUnit XML, in the part of the format that GitLab and Jenkins both read."""
 
-from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from hit.report.differences import column_titles
+from hit.report.outputs import OutputBudget
 from hit.report.results import Result, Run, Status
-from hit.report.text import abridged, visible
+from hit.report.text import visible
 
-# GitLab refuses a file of 30 MB, so outputs share a budget. Escaping can grow it sixfold.
-_ALL_OUTPUT = 4 << 20
-_LONGEST_OUTPUT = 64 << 10
 _LONGEST_MESSAGE = 1000
 
 _ELEMENTS = {
@@ -25,26 +23,17 @@ _ELEMENTS = {
 
 def junit_text(runs: list[Run]) -> str:
     root = Element("testsuites", name="hit")
-    results = [result for run in runs for result in run.tests if result.output]
-    failing = sum(result.status.fails_the_run for result in results)
-    limits = {True: _share(failing), False: _share(len(results) - failing)}
-    seen: Counter[str] = Counter()
-    for run in runs:
-        # Both readers tell tests apart by class and name alone.
-        seen[run.platform] += 1
-        prefix = run.platform + (f"-{seen[run.platform]}" if seen[run.platform] > 1 else "")
-        root.append(_suite(run, prefix, limits))
+    budget = OutputBudget(runs)
+    # Both readers tell tests apart by class and name alone.
+    for run, prefix in zip(runs, column_titles(runs), strict=True):
+        root.append(_suite(run, prefix, budget))
     for total in ("tests", "failures", "errors"):
         root.set(total, str(sum(int(suite.attrib[total]) for suite in root)))
     indent(root, " ")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _share(outputs: int) -> int:
-    return max(2, min(_LONGEST_OUTPUT, _ALL_OUTPUT // 2 // max(1, outputs)))
-
-
-def _suite(run: Run, prefix: str, limits: dict[bool, int]) -> Element:
+def _suite(run: Run, prefix: str, budget: OutputBudget) -> Element:
     suite = Element("testsuite", name=visible(run.title), time=f"{run.test_seconds:.3f}")
     properties = SubElement(suite, "properties")
     for name in ("platform", "device", "toolchain", "shard"):
@@ -52,14 +41,14 @@ def _suite(run: Run, prefix: str, limits: dict[bool, int]) -> Element:
             SubElement(properties, "property", name=name, value=visible(value))
 
     for result in run.tests:
-        _add_result(suite, prefix, result, limits[result.status.fails_the_run])
+        _add_result(suite, prefix, result, budget.output_of(result))
     for output in run.built if run.build_only else ():
         _add_case(suite, f"{prefix}.build", output)
     # An unfinished run must not look green.
     for name in run.not_run:
         message = visible(f"not run: {run.stopped_because}")
         SubElement(_add_case(suite, prefix, name), "skipped", message=message)
-    if run.stopped_because or run.not_run:
+    if run.is_unfinished:
         case = _add_case(suite, prefix, f"the run {run.shard}".strip() + " finishes")
         SubElement(case, "error", type="stopped").text = visible(run.stopped_because)
 
@@ -77,11 +66,10 @@ def _add_case(suite: Element, prefix: str, name: str, seconds: float = 0) -> Ele
     return SubElement(suite, "testcase", classname=classname, name=visible(name), time=time)
 
 
-def _add_result(suite: Element, prefix: str, result: Result, limit: int) -> None:
+def _add_result(suite: Element, prefix: str, result: Result, output: str) -> None:
     case = _add_case(suite, prefix, result.name, result.seconds)
     verdict = result.status.value + (f": {result.reason}" if result.reason else "")
     message = visible(verdict)[:_LONGEST_MESSAGE]
-    output = abridged(visible(result.output), limit)
     tag = _ELEMENTS.get(result.status)
     if result.status.fails_the_run and tag:
         # GitLab shows this element's text, and not its message.

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from hit.report.results import Measurement, Result, Run, Status
@@ -14,16 +15,18 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
 _BYTES = re.compile(r"[0-9]{1,19}")
 
 
-def with_measurements(run: Run) -> Run:
+def with_measurements(run: Run, warn: Callable[[str], None]) -> Run:
     """Only a test that passed has checked its data, so only its figures count."""
-    tests, notes = [], list(run.notes)
+    tests, notes = [], []
     for result in run.tests:
         if result.status is Status.PASSED and _MARK in result.output:
             measurements, misfits = _scan(result.output)
             result = replace(result, measurements=measurements)
             notes += [f"{result.name}: '{line[:100]}' is not '{_FORM}'" for line in misfits[:1]]
         tests.append(result)
-    return replace(run, tests=tests, notes=list(dict.fromkeys(notes)))
+    for note in notes:
+        warn(note)
+    return replace(run, tests=tests, notes=run.notes + notes)
 
 
 def figure_tables(run: Run) -> list[str]:

@@ -99,8 +99,12 @@ class Run:
         return [result for result in self.tests if result.status.fails_the_run]
 
     @property
+    def is_unfinished(self) -> bool:
+        return bool(self.not_run or self.stopped_because)
+
+    @property
     def has_failed(self) -> bool:
-        return bool(self.failures or self.not_run or self.stopped_because)
+        return self.is_unfinished or bool(self.failures)
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ renamed, retyped or removed.
 import json
 import re
 import types
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import MISSING, asdict, fields, is_dataclass
 from functools import cache
@@ -107,13 +108,21 @@ def _record_reader(kind: type) -> Callable[[Any], Any]:
                 raise _Misfit("is missing", f".{name}")
         known = members.keys() & readers.keys()
         record = kind(**{n: _within(f".{n}", readers[n], members[n]) for n in sorted(known)})
-        if isinstance(record, Measurement) and not record.samples:
-            raise _Misfit("is empty", ".samples")
-        if isinstance(record, Run) and record.shard and not parse_shard(record.shard):
-            raise _Misfit("must be I/N, with I from 1 to N", ".shard")
+        _check(record)
         return record
 
     return read
+
+
+def _check(record: object) -> None:
+    if isinstance(record, Measurement) and not record.samples:
+        raise _Misfit("is empty", ".samples")
+    if isinstance(record, Run):
+        if record.shard and not parse_shard(record.shard):
+            raise _Misfit("must be I/N, with I from 1 to N", ".shard")
+        for name, count in Counter(result.name for result in record.tests).most_common(1):
+            if count > 1:
+                raise _Misfit(f"names {name} twice", ".tests")
 
 
 def _within(step: str, read: Callable[[Any], Any], value: object) -> Any:

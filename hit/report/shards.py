@@ -97,7 +97,7 @@ def _numbered(sources: list[Source]) -> tuple[dict[int, Source], int]:
             raise HitError(
                 f"shard {source.run.shard} of {source.run.title} is given twice: "
                 f"{by_number[number].name} and {source.name}",
-                "to compare two runs, give the earlier one's files after --baseline",
+                "to compare two runs, give each file of the earlier one with --baseline",
             )
         by_number[number] = source
     return by_number, totals.pop()

@@ -23,7 +23,7 @@ class Terminal:
         self._running: list[str] = []
 
     def begin(self, run: Run) -> None:
-        self._line(self._paint(_BOLD, f"hit: platform {_where(run)}"))
+        self._line(self._paint(_BOLD, f"hit: platform {_plain(run.title)}"))
         for note in run.notes:
             self.note(note)
 
@@ -35,6 +35,10 @@ class Terminal:
             self._status(f"building [{progress}] {title}")
         elif self._verbose:
             self._line(f"building [{progress}] {title}")
+
+    def waiting(self, text: str) -> None:
+        if self._is_live:
+            self._status(text)
 
     def testing(self, count: int) -> None:
         self._total, self._finished, self._failed, self._running = count, 0, 0, []
@@ -64,13 +68,14 @@ class Terminal:
             self._line(self._paint(_RED, f"--- {result.status.value}: {_plain(result.name)}"))
             self._line(_plain(result.reason))
             first = shown.setdefault(result.output, result.name)
-            if result.status is Status.BUILD_FAILED and result.output and first != result.name:
+            if first != result.name and result.output and _never_ran(result):
                 self._line(f"  | (as for {first})")
             else:
                 for line in _excerpt(result.output):
                     self._line(f"  | {line}")
-            self._line(f"directive: {result.place}")
-            self._line(f"rerun:     {result.rerun}")
+            for title, text in (("directive:", result.place), ("rerun:", result.rerun)):
+                if text:
+                    self._line(f"{title:<11}{_plain(text)}")
 
         counts = [f"{len(run.built)} built"] if run.build_only else []
         counts += [self._paint(_colour_of(s), f"{n} {s.value}") for s, n in run.counts.items()]
@@ -80,7 +85,7 @@ class Terminal:
         self._line("")
         if run.stopped_because:
             self._line(self._paint(_RED, f"hit: stopped: {run.stopped_because}"))
-        self._line(f"hit: {', '.join(counts) or 'nothing ran'} on {_where(run)}; {times}")
+        self._line(f"hit: {', '.join(counts) or 'nothing ran'} on {_plain(run.title)}; {times}")
 
     def _show_progress(self) -> None:
         if self._is_live and self._running:
@@ -100,8 +105,9 @@ class Terminal:
         return f"\x1b[{colour}m{text}\x1b[0m" if self._has_colour else text
 
 
-def _where(run: Run) -> str:
-    return f"{run.platform} ({run.device})"
+def _never_ran(result: Result) -> bool:
+    """Its output is then a log, of a build or a shard, which many tests may share."""
+    return result.status is Status.BUILD_FAILED or not result.started
 
 
 def _colour_of(status: Status) -> str:

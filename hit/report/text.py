@@ -19,15 +19,6 @@ def visible(text: str) -> str:
     return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def abridged(text: str, limit: int) -> str:
-    """Keeps both ends, where the cause and the verdict usually are."""
-    if len(text) <= limit:
-        return text
-    kept = limit // 2
-    gap = f"[hit: {len(text) - 2 * kept} characters left out; the results file has them]"
-    return f"{text[:kept]}\n{gap}\n{text[-kept:]}"
-
-
 def size_text(size: int) -> str:
     for unit, bytes_each in _SIZE_UNITS:
         if size and size % bytes_each == 0:

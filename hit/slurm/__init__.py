@@ -1,0 +1,1 @@
+"""Running a build's tests as a Slurm job array."""
