@@ -1,0 +1,91 @@
+#include "precompiled_header.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "leading_includes.h"
+
+namespace hit {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each costs seconds and megabytes, and those after the second save little.
+constexpr size_t kMaxProjectHeaders = 2;
+
+struct Opening {
+  std::string text;  // #include lines that mean the same from any folder
+  size_t source_bytes = 0;
+};
+
+// The candidates, longest first: up to each header of HIP or the project, then no line at all.
+std::vector<Opening> openings_of(const fs::path& source) {
+  std::vector<Opening> openings(1);
+  Opening opening;
+  for (const LeadingInclude& include : leading_includes(read_file(source))) {
+    const fs::path beside = source.parent_path() / include.name;
+    if (!include.is_quoted || !exists(beside)) {
+      opening.text += "#include <" + include.name + ">\n";
+    } else if (beside.is_absolute() && !contains(beside.native(), {"\"", "\n"})) {
+      opening.text += "#include \"" + beside.native() + "\"\n";
+    } else {
+      break;
+    }
+    opening.source_bytes = include.end;
+    if (include.is_quoted || contains(include.name, {"hip", "_"})) openings.push_back(opening);
+    if (openings.size() > kMaxProjectHeaders) break;
+  }
+  return {openings.rbegin(), openings.rend()};
+}
+
+// With these, clang looks for headers in places that the cache doesn't watch, or reports on them.
+bool rules_out_precompiling(const std::string& flag) {
+  if (is_one_of(flag, {"-include", "-isystem", "-idirafter"})) return false;
+  return is_one_of(flag, {"-H", "-v"}) ||
+         (starts_with(flag, {"-i", "--include", "-Xpreprocessor", "-Wp,", "-Xarch_", "-fmodules",
+                             "-save-temps", "-dependency-file", "-fcoverage-mapping"}) &&
+          !starts_with(flag, {"-internal-"}));
+}
+
+HeaderRecipe recipe_for(const Strings& clang) {
+  HeaderRecipe recipe{clang, {"/usr/local/include", "/usr/include"}, "", ""};
+  Strings& dirs = recipe.search_dirs;
+  bool needs_working_dir = false;
+  for (size_t i = 1; i < clang.size(); ++i) {
+    const std::string &before = clang[i - 1], &word = clang[i];
+    if (is_one_of(before, {"-I", "-isystem", "-cxx-isystem", "-idirafter"})) dirs.push_back(word);
+    if (starts_with(word, {"-I"}) && word != "-I") dirs.push_back(word.substr(2));
+    if (before == "-include") needs_working_dir |= word[0] != '/' && fs::exists(word);
+  }
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    const char* value = std::getenv(variable);
+    if (value == nullptr || *value == '\0') continue;
+    for (const std::string& dir : split(value + std::string(":"), ':')) {
+      dirs.push_back(dir.empty() ? "." : dir);
+    }
+  }
+  for (const std::string& dir : dirs) needs_working_dir |= dir[0] != '/';
+  if (needs_working_dir) recipe.working_dir = fs::current_path();
+  return recipe;
+}
+
+}  // namespace
+
+PrecompiledHeader find_precompiled_header(const Strings& clang, const std::string& source,
+                                          Scratch& scratch) try {
+  if (std::any_of(clang.begin(), clang.end(), rules_out_precompiling)) return {};
+  if (!fs::is_regular_file(source)) return {};
+  HeaderRecipe recipe = recipe_for(clang);
+  for (const Opening& opening : openings_of(source)) {
+    recipe.text = opening.text;
+    if (const std::optional<CachedHeader> header = find_or_build(recipe, scratch)) {
+      const std::string skip = "-preamble-bytes=" + std::to_string(opening.source_bytes) + ",1";
+      return {*header, recipe.frontend({"-include-pch", header->path, skip})};
+    }
+  }
+  return {};
+} catch (const std::runtime_error&) {
+  return {};  // A cache that is full or read-only costs time, and nothing else.
+}
+
+}  // namespace hit
