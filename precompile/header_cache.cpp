@@ -138,9 +138,10 @@ class Entry {
 
     const std::string list = scratch.file("headers"), log = scratch.file("header.log");
     Strings command = recipe_.clang;
+    if (!has_word(command, {"-cc1"})) command.emplace_back("-S");  // so that it runs one job only
+    append(command, {"-o", file("draft"), "-x", "hip", file("header.hip")});
     append(command,
            recipe_.frontend({"-emit-pch", "-sys-header-deps", "-header-include-file", list}));
-    append(command, {"-o", file("draft"), "-x", "hip", file("header.hip")});
     if (!succeeds(command, {log})) return;
 
     std::set<std::string> distinct;

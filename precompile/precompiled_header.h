@@ -12,8 +12,8 @@ struct PrecompiledHeader : CachedHeader {
   Strings flags;
 };
 
-// `clang` compiles HIP for one side and one architecture, and names no input or output. It is
-// `clang -cc1`, or the driver with -S.
+// `clang` compiles HIP for one side and one architecture, and names no input or output. It is the
+// driver or `clang -cc1`.
 PrecompiledHeader find_precompiled_header(const Strings& clang, const std::string& source,
                                           Scratch& scratch);
 
