@@ -18,6 +18,8 @@ from hit.scan.code import NOWHERE
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
 
 _PROVIDED = {"test_common.h": "test_common.cpp", "timer.h": "timer.cpp"}
+_CUDA_HEADERS = ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h")
+_HIP_HEADER = re.compile(r"hip[/_]")
 _SHELL_PUNCTUATION = re.compile(r"[;&|<>()=,@]+")
 _PLAIN_WORD = re.compile(r"[^\s\"'\\]+")
 
@@ -48,7 +50,7 @@ class Blocks:
             test = f"TEST: {target}" if main else f"TEST_CASES: {target}"
             if main and not self.prints_passed(source):
                 test += " EXPECT_EXIT 0"
-            lines = [" ".join(["BUILD:", target, "%s", *sources]), test]
+            lines = [" ".join(["BUILD:", target, "%s", *sources, *self.sections_for(source)]), test]
             advice = f"add a block with '{lines[0]}' and '{lines[1]}'"
             yield Finding(source, offset, message, advice, (new_block(source, lines),))
 
@@ -61,6 +63,18 @@ class Blocks:
                 if Path(name).name in _PROVIDED and not self._project.header(source, name):
                     paths.append(_PROVIDED[Path(name).name])
         return [_as_word(path) for path in dict.fromkeys(paths)]
+
+    def sections_for(self, program: Source) -> list[str]:
+        """What hipcc must be told, and where it can't build the program at all."""
+        sources = [program, *self.companions(program)]
+        if any(map(_needs_cuda, sources)):
+            return ["EXCLUDE_HIP_PLATFORM amd"]
+        in_c = self._with_headers([each for each in sources if each.path.suffix == ".c"])
+        if any(each.code.find("__global__") for each in in_c):
+            return ["CLANG_OPTIONS -x hip NVCC_OPTIONS -x cu"]
+        if any(_HIP_HEADER.match(name) for each in in_c for name, *_ in each.includes):
+            return ["CLANG_OPTIONS -D__HIP_PLATFORM_AMD__"]  # hipcc defines it only for C++.
+        return []
 
     def target_for(self, program: Source) -> str:
         """`%t`, unless another file or a folder has that name."""
@@ -148,6 +162,18 @@ def new_block(source: Source, directives: list[str]) -> Edit:
     if offset and text[offset - 1] not in "\r\n":
         lines.insert(0, "")
     return insert(offset, source.newline.join(lines))
+
+
+def _needs_cuda(source: Source) -> bool:
+    """Whether it includes CUDA's own headers, under no condition."""
+    code, depth = source.code, 0
+    for line in code.lines:
+        depth += line.keyword.startswith("if") - (line.keyword == "endif")
+        if line.keyword == "include" and not depth:
+            header = "".join(code.words(range(line.start + 2, line.stop)))
+            if header.strip('<">') in _CUDA_HEADERS:
+                return True
+    return False
 
 
 def _as_word(path: str) -> str:

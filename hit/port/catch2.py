@@ -77,9 +77,8 @@ def _new_block(source: Source, blocks: Blocks) -> Edit:
     target, sources = blocks.target_for(source), blocks.sources_for(source)
     if all(each.endswith("test_common.cpp") for each in sources):
         sources = []
-    return new_block(
-        source, [" ".join(["BUILD:", target, "%s", *sources]), f"TEST_CASES: {target}"]
-    )
+    build = " ".join(["BUILD:", target, "%s", *sources, *blocks.sections_for(source)])
+    return new_block(source, [build, f"TEST_CASES: {target}"])
 
 
 def _edited_block(source: Source, build: Directive, test: Directive | None) -> Iterator[Edit]:

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from hit.port.blocks import has_block
 from hit.port.findings import Finding
+from hit.port.programs import main_of
 from hit.port.project import Source
 from hit.scan.code import Code, Function
 
 _DIRECTED_ROUNDING = re.compile(r"__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf?)_r[duz]")
 _ARCHITECTURE_MACRO = re.compile(r"__HIP_ARCH_GFX\w+__")
+_DEVICE_ONLY_MATH = re.compile(
+    r"(?:erfc?inv|erfcx|normcdf(?:inv)?|r?norm[34]d|rnorm|rcbrt|rhypot|sincospi|cyl_bessel_i[01])f?"
+)
 _VECTOR_TYPE = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]")
+_PLAIN_HEAD = {"static", "inline", "__host__", "void", "bool", "int", "float", "double"}
 _ENDS_OPERAND = (")", ";", ",", "=", "&", "|", "?")
 
 
@@ -33,10 +39,13 @@ def hcc_dialect(source: Source) -> Iterator[Finding]:
             yield finding(
                 index, message, "drop the condition, or test __gfx906__ inside the kernel"
             )
+    for index in _calls_on_the_host(code, uses(_DEVICE_ONLY_MATH))[:1]:
+        message = f"AMD's HIP now has {code.word(index)} and its like only on the device"
+        yield finding(index, message, "call it in a kernel, or compute the value with <cmath>")
     for index in _vectors_as_conditions(code, uses(_VECTOR_TYPE))[:1]:
         message = f"vector types such as that of {code.word(index)} have lost !, && and ||"
         yield finding(index, message, "test their components")
-    if source.path.suffix == ".c" and not _is_built_as_hip(source):
+    if source.path.suffix == ".c" and _is_built_as_c(source):
         for index in code.find("__global__")[:1]:
             message = "hipcc now compiles a .c file as C, which has no kernels"
             yield finding(index, message, "rename the file to .cpp")
@@ -50,11 +59,28 @@ def _is_first_on_its_line(code: Code, index: int) -> bool:
     )
 
 
-def _is_built_as_hip(source: Source) -> bool:
-    parts = (
-        part for each in source.parsed.directives for part in (each.words, *each.sections.values())
-    )
-    return any(word.text.startswith("-x") for part in parts for word in part)
+def _is_built_as_c(source: Source) -> bool:
+    """A program with no block gets one that says otherwise."""
+    directives = source.parsed.directives
+    parts = (part for each in directives for part in (each.words, *each.sections.values()))
+    is_told = any(word.text.startswith("-x") for part in parts for word in part)
+    return not is_told and (has_block(source) or not main_of(source))
+
+
+def _calls_on_the_host(code: Code, uses: list[int]) -> list[int]:
+    """Those in functions that are plainly host code, unless the file has its own of that name."""
+    own = {code.word(function.name) for function in code.functions} | code.macros
+    return [
+        index
+        for index in uses
+        if code.word(index) not in own
+        and code.word(index + 1) == "("
+        and not code.line_of[index]
+        and code.before(index) not in (".", "->", "::")
+        and (function := code.function_at(index))
+        and set(code.head_of(function.name)) <= _PLAIN_HEAD
+        and not code.find_between("__device__", function.name, index)
+    ]
 
 
 def _vectors_as_conditions(code: Code, types: list[int]) -> list[int]:

@@ -132,6 +132,7 @@ OLD_FORMS = {
     "texture<float, 1> i;": "texture object",
     "int j = __ballot(1);": "__ballot_sync",
     "float k = __fadd_ru(1, 2);": "_rn",
+    "float p() { return erfcinvf(1); } __device__ float q() { return rcbrt(1); }": "on the device",
     "bool l() { int2 m, n; return !n; }": "components",
     "void o() { hipLaunchKernel(unseen, 1, 1, 0, 0); }": "hipLaunchKernelGGL",
 }

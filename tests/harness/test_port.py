@@ -250,6 +250,31 @@ def test_a_new_block_names_the_companions(hit, tree):
     assert hit("list", tree, "--platform", "cpu").names == ["sub/a"]
 
 
+def test_new_blocks_build_c_and_leave_cuda_to_nvidia(hit, tree):
+    tree.write(
+        "api.c",
+        """
+        #include "hip_runtime_api.h"
+        int main() { int class = 0; return hipSetDevice(class); }
+        """,
+    )
+    tree.write(
+        "kernel.c",
+        """
+        #include "hip_runtime.h"
+        #ifdef __HIP_PLATFORM_NVCC__
+        #include <cuda.h>
+        #endif
+        __global__ void k(hipLaunchParm) {}
+        int main() { hipLaunchKernel(k, 1, 1, 0, 0); return hipDeviceSynchronize(); }
+        """,
+    )
+    tree.write("native.cu", "#include <cuda_runtime.h>\nint main() {}\n")
+    assert port(hit, tree) == "hit: 3 files changed; 0 places for a person\n"
+    assert "-D__HIP_PLATFORM_AMD__" in (tree / "api.c").read_text()
+    assert hit.run(tree).verdicts == {"api": "passed", "kernel": "passed", "native": "excluded"}
+
+
 def test_new_targets_get_names_of_their_own(hit, tree):
     for name in ("a.c", "a.cpp", "b.cpp", "b/c.cpp"):
         tree.write(name, 'int main() { puts("PASSED"); }')
