@@ -23,6 +23,7 @@ from hit.scan.directives import Directive
 
 _EXPECT_EXIT = re.compile(r"[ \t]*EXPECT_EXIT[ \t]+$")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "!", "")
+_OPERATOR_WORDS = {"and", "or", "xor", "bitand", "bitor", "not_eq"}
 
 
 def to_catch2_test(source: Source, project: Project, blocks: Blocks) -> list[Edit]:
@@ -152,4 +153,5 @@ def _is_one_comparison(code: Code, condition: range) -> bool:
     """Catch2 takes such a condition apart to show its values, and rejects any other."""
     words = [code.word(index) for index in code.top_level(condition)]
     operators = "".join(word if word in "=!<>&|^?," else " " for word in words).split()
-    return len(operators) <= 1 and "".join(operators) in _COMPARISONS
+    is_one = len(operators) <= 1 and "".join(operators) in _COMPARISONS
+    return is_one and _OPERATOR_WORDS.isdisjoint(words)

@@ -99,7 +99,7 @@ def _refuse_conditional_word(source: Source, main: Function) -> None:
         is_printed = code.word(start) in ("printf", "puts", "std", "cout")
         if main.body < start < main.end and is_printed and code.word(index - 1) in ("(", "<"):
             return
-    cause = "it prints PASSED on a condition, or elsewhere"
+    cause = "it prints PASSED on a condition, elsewhere or never"
     refuse_any(source, [main.name], cause, "REQUIRE that condition instead")
 
 

@@ -96,6 +96,10 @@ def check_code(source: Source, main: Function) -> None:
         calls = [each for each in code.calls(name) if _argument(code, each) not in FAILURES]
         advice = "return from the case, or call HipTest::HIP_SKIP_TEST first"
         refuse_any(source, calls, "it may end the whole program with {}", advice)
+    for name in ("HIPASSERT", "HIPCHECK", "failed"):
+        calls = [each for each in code.calls(name) if _is_beyond_catch2(code, each)]
+        advice = "pass the result to the case, and check it there"
+        refuse_any(source, calls, "it uses {} on the device or in a destructor", advice)
     for name in _CATCH2_NAMES:
         refuse_any(source, code.find(name), "it has its own {}", "rename it")
     for name in set(_CATCH2_MACROS) - code.macros:
@@ -106,6 +110,12 @@ def check_code(source: Source, main: Function) -> None:
 
 def _argument(code: Code, call: int) -> str:
     return "".join(code.words(range(call + 2, code.partner[call + 1])[:4]))
+
+
+def _is_beyond_catch2(code: Code, index: int) -> bool:
+    function = code.function_at(index)
+    head = code.head_of(function.name) if function else []
+    return not {"__global__", "__device__", "~"}.isdisjoint(head)
 
 
 def _starts_thread(code: Code, index: int) -> bool:

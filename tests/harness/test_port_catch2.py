@@ -18,6 +18,7 @@ def test_a_plain_test_becomes_one_case(hit, tree):
   HIPCHECK(hipFreeHost(p));
   HIPASSERT(a->b == 1)
   HIPASSERT(a && b);
+  HIPASSERT(a or b);
   if (a) failed("no");
   HipTest::checkVectorADD(a, b, c, 4);
   auto f = [] { return 0; };
@@ -39,6 +40,7 @@ TEST_CASE("Unit_a") {  // HIPCHECK stays here
   HIP_CHECK(hipHostFree(p));
   REQUIRE(a->b == 1);
   REQUIRE((a && b));
+  REQUIRE((a or b));
   if (a) FAIL("no");
   HipTest::checkVectorADD(a, b, c, 4);
   auto f = [] { return 0; };
@@ -53,6 +55,8 @@ TEST_CASE("Unit_a") {  // HIPCHECK stays here
     [
         ("command line", "int main(int c, char** v) { HipTest::parseStandardArguments(c, v, 1); }"),
         ("other threads", "int main() { std::thread(f).join(); passed(); }"),
+        ("on the device", "__global__ void k(int a) { HIPASSERT(a); } int main() { passed(); }"),
+        ("in a destructor", "struct S { ~S() { HIPCHECK(f()); } }; int main() { passed(); }"),
         ("child process", "int main() { if (fork()) passed(); }"),
         ("end the whole program", "void f() { exit(0); } int main() { f(); passed(); }"),
         ("passed() is outside", "void f() { passed(); } int main() { f(); }"),
