@@ -1,0 +1,1 @@
+"""Benchmarks of the harness. docs/performance.md describes them."""

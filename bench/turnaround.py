@@ -1,0 +1,57 @@
+"""What a developer waits for, apart from the tests themselves."""
+
+import itertools
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from bench.measure import Cost, Row, least_costs
+from bench.rig import Rig
+from bench.trees import SMALL_TEST, block, write_tree
+from hit.errors import HitError
+
+
+def edit_and_run(rig: Rig) -> Iterator[Row]:
+    source = rig.folder / "edited/small.cpp"
+    source.parent.mkdir()
+    directives = block("BUILD: %t %s test_common.cpp", "TEST: %t")
+    edits = itertools.count()
+
+    def edit() -> Cost:
+        source.write_text(directives + SMALL_TEST.replace("VALUE", str(next(edits))))
+        return rerun()
+
+    rerun = partial(rig.hit_run, source, "edit")
+    edit()
+    stock = partial(rig.stock_hipcc, "-c", source)
+    edited, unchanged, hipcc = least_costs(rig.repeats, edit, rerun, stock)
+    baseline = "stock hipcc -c", hipcc.seconds, "s"
+    yield Row("Edit a small test, run it on cpu", edited.seconds, *baseline, target=1 / 2)
+    yield Row("Run it again, unchanged", unchanged.seconds, *baseline, target=1 / 10)
+
+
+def overhead_per_test(rig: Rig) -> Iterator[Row]:
+    """A file for each test, which runs `echo`. What a run of one test costs is taken off."""
+    ours = block("BUILD_CMD: %t install /bin/echo %T/%t # -o %T/%t", "TEST: %t PASSED")
+    runs = []
+    for count in (1, 1 + rig.files):
+        tree = write_tree(rig.folder / f"hit{count}", [ours] * count)
+        runs.append(partial(rig.hit_run, tree, f"trivial{count}"))
+        runs[-1]()
+        tree = write_tree(rig.folder / f"lit{count}", ["RUN: /bin/echo PASSED\n"] * count, ".txt")
+        (tree / "lit.cfg").write_text(
+            "import lit.formats\n"
+            "config.name, config.suffixes = 'trivial', ['.txt']\n"
+            "config.test_format = lit.formats.ShTest()\n"
+        )
+        runs.append(partial(rig.run, sys.executable, _find_lit(), "-j1", tree))
+    hit_one, lit_one, hit_all, lit_all = (each.seconds for each in least_costs(rig.repeats, *runs))
+    hit, lit = (1000 * more / rig.files for more in (hit_all - hit_one, lit_all - lit_one))
+    yield Row("Overhead per trivial test", hit, "lit", lit, "ms", target=1)
+
+
+def _find_lit() -> Path:
+    if found := sorted(Path("/usr/lib").glob("llvm-*/build/utils/lit/lit.py")):
+        return found[-1]
+    raise HitError("LLVM's lit was not found", "install it (on Debian: llvm-15-tools or later)")
