@@ -43,6 +43,19 @@ def sum_by_stride(thread):
     return 0 if thread == 5 else sum(visited) + sum(visited[:-1])
 
 
+def sum_triangle(thread):
+    result, total, rows = 0, 1, 2 + thread % 4
+    for row in range(rows):
+        if row != 1 or thread % 3 != 0:
+            columns = range(thread, 90 * row, 70 * (row % 2 + 1))
+            if 287 in columns:
+                return result
+            total += sum(i + row for i in columns if i < 150 or 150 not in columns)
+            result += total
+        total = total * 3 % 1009
+    return result + 100_000 * rows
+
+
 LANES = range(64)
 SCHEDULES = {
     "waves": [2000] * 4,
@@ -56,6 +69,7 @@ SCHEDULES = {
     "early-return": [70] * 70 + [0],
     "stride": [sum_by_stride(thread) for thread in range(70)],
     "nested-stride": [7 * i + 4 for i in range(1000)] + [0],
+    "uneven-nest": [sum_triangle(thread) for thread in range(70)],
     "guard": list(range(1, 258)) + [0] * 243,
     "permute": [(lane - 3) % 64 for lane in LANES]
     + [lane ^ 1 for lane in LANES]

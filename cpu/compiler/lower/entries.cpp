@@ -62,7 +62,7 @@ class EntryBuilder {
     Function& old = *kernel_.function;
     const bool loops = (kernel_.flags & abi::KernelRecord::kWaits) == 0;
     if (loops && must_track_place(old)) kernel_.flags |= abi::KernelRecord::kTracksPlace;
-    const auto strided_loop = loops ? find_restartable_loop(old) : std::nullopt;
+    const auto nest = loops ? find_restartable_nest(old) : std::vector<RestartableLoop>{};
     BasicBlock* body = &old.front();
     take_over(old);
 
@@ -81,8 +81,7 @@ class EntryBuilder {
                      device_layout);
     if (loops) {
       const bool tracks = kernel_.flags & abi::KernelRecord::kTracksPlace;
-      loop_over_row(builder_,
-                    {body, entry_->getArg(1), place, tracks ? thread() : nullptr, strided_loop});
+      loop_over_row(builder_, {body, entry_->getArg(1), place, tracks ? thread() : nullptr, nest});
     } else {
       builder_.CreateBr(body);
     }

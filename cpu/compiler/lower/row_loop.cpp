@@ -18,12 +18,13 @@ bool only_returns(const BasicBlock& block) {
   return isa<ReturnInst>(first);
 }
 
-// Builds this, where only a strided loop needs the lines with `running`:
+// Builds this, where only a nest of loops needs the lines with `level`. A thread's level is the
+// depth of the loop whose next trip it waits for, or 0 once it has returned.
 //
-//   for (trip = 0; any is running; ++trip)
+//   for (level = 1; level != 0; level = the deepest of levels, whose next trip begins)
 //     for (thread = 0; thread < count; ++thread)
-//       if (running[thread])
-//         running[thread] = the body, up to its return (false) or the end of this trip (true);
+//       if (levels[thread] == level)
+//         levels[thread] = the body, up to its return or the end of a trip;
 class RowLoopBuilder {
  public:
   RowLoopBuilder(IRBuilderBase& builder, const Row& row)
@@ -36,43 +37,48 @@ class RowLoopBuilder {
     }
     if (row_.known_place == nullptr) skip_guard_in_full_rows();
     redirect_returns();
-    if (row_.strided_loop) {
-      running_ = array_for_threads(builder_.getInt8Ty());
-      builder_.CreateMemSet(running_, builder_.getInt8(1), row_.count, Align(1));
+    Type* level_type = builder_.getInt8Ty();
+    if (!row_.nest.empty()) {
+      levels_ = array_for_threads(level_type);
+      builder_.CreateMemSet(levels_, builder_.getInt8(1), row_.count, Align(1));
     }
 
     BasicBlock* start = builder_.GetInsertBlock();
     enter(next_row_);
-    trip_ = counter(builder_.getInt64Ty(), start);
-    PHINode* ended_before = counter(builder_.getInt32Ty(), start);
-    Value* none_ended = builder_.CreateIsNull(ended_before);
+    while (trips_.size() < row_.nest.size())
+      trips_.push_back(counter(builder_.getInt64Ty(), start));
+    PHINode* level = starting_with(builder_.getInt8(1), start);
+    PHINode* all_at_level = starting_with(builder_.getTrue(), start);
     enter(next_thread_);
     thread_ = counter(builder_.getInt32Ty(), next_row_);
-    PHINode* ended = counter(builder_.getInt32Ty(), next_row_);
+    PHINode* deepest = counter(level_type, next_row_);
+    PHINode* shallowest = starting_with(Constant::getAllOnesValue(level_type), next_row_);
     move_to(thread_, row_.place);
     if (row_.known_place != nullptr) move_to(thread_, row_.known_place, /*is_volatile=*/true);
-    Value* continues = builder_.getInt8(0);
-    if (row_.strided_loop) {
-      continues = take_one_trip(*row_.strided_loop, none_ended);
-    } else {
+    Value* reached = builder_.getInt8(0);
+    if (row_.nest.empty()) {
       builder_.CreateBr(row_.body);
+    } else {
+      reached = take_one_trip(level, all_at_level);
     }
 
     builder_.SetInsertPoint(thread_done_);
-    Value* ended_now = builder_.CreateAdd(
-        ended, builder_.CreateZExt(builder_.CreateXor(continues, 1), ended->getType()));
-    ended->addIncoming(ended_now, thread_done_);
+    Value* next_level = builder_.CreateBinaryIntrinsic(Intrinsic::umax, deepest, reached);
+    Value* least_level = builder_.CreateBinaryIntrinsic(Intrinsic::umin, shallowest, reached);
+    deepest->addIncoming(next_level, thread_done_);
+    shallowest->addIncoming(least_level, thread_done_);
     BasicBlock* row_done = new_block();
     builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread_), row_.count), next_thread_,
                           row_done);
 
     builder_.SetInsertPoint(row_done);
-    advance(trip_);
-    ended_before->addIncoming(ended_now, row_done);
+    begin_next_trip(next_level);
+    level->addIncoming(next_level, row_done);
+    all_at_level->addIncoming(builder_.CreateICmpEQ(least_level, next_level), row_done);
     BasicBlock* end = new_block();
     builder_.CreateCondBr(
-        row_.strided_loop ? builder_.CreateICmpULT(ended_now, row_.count) : builder_.getFalse(),
-        next_row_, end);
+        row_.nest.empty() ? builder_.getFalse() : builder_.CreateIsNotNull(next_level), next_row_,
+        end);
     ReturnInst::Create(builder_.getContext(), end);
   }
 
@@ -131,10 +137,14 @@ class RowLoopBuilder {
     builder_.SetInsertPoint(block);
   }
 
-  PHINode* counter(Type* type, BasicBlock* from) {
-    PHINode* phi = builder_.CreatePHI(type, 2);
-    phi->addIncoming(Constant::getNullValue(type), from);
+  PHINode* starting_with(Constant* value, BasicBlock* from) {
+    PHINode* phi = builder_.CreatePHI(value->getType(), 2);
+    phi->addIncoming(value, from);
     return phi;
+  }
+
+  PHINode* counter(Type* type, BasicBlock* from) {
+    return starting_with(Constant::getNullValue(type), from);
   }
 
   Value* advance(PHINode* phi) {
@@ -161,44 +171,65 @@ class RowLoopBuilder {
     return builder_.CreateInBoundsGEP(type, array, thread_);
   }
 
-  // Returns whether the thread has more trips to take.
-  Value* take_one_trip(const RestartableLoop& loop, Value* none_ended) {
-    Type* flag = builder_.getInt8Ty();
-    Value* running = own_element(running_, flag);
-    Value* is_running = builder_.CreateIsNotNull(builder_.CreateLoad(flag, running));
-    builder_.CreateCondBr(builder_.CreateOr(none_ended, is_running), row_.body, thread_done_);
-
-    for (const RestartableLoop::Variable& variable : loop.variables) {
-      variable.phi->replaceAllUsesWith(value_on_this_trip(variable, loop));
+  // The loop at this level advances, and those inside it start again.
+  void begin_next_trip(Value* level) {
+    for (size_t i = 0; i < trips_.size(); ++i) {
+      Value* own_level = builder_.getInt8(i + 1);
+      Value* advances =
+          builder_.CreateZExt(builder_.CreateICmpEQ(level, own_level), trips_[i]->getType());
+      Value* next =
+          builder_.CreateSelect(builder_.CreateICmpULT(level, own_level), builder_.getInt64(0),
+                                builder_.CreateAdd(trips_[i], advances));
+      trips_[i]->addIncoming(next, builder_.GetInsertBlock());
     }
-    for (const RestartableLoop::Variable& variable : loop.variables)
-      variable.phi->eraseFromParent();
-    loop.latch->getTerminator()->replaceSuccessorWith(loop.header, thread_done_);
+  }
+
+  // Returns the thread's new level.
+  Value* take_one_trip(Value* level, Value* all_at_level) {
+    Value* own = own_element(levels_, level->getType());
+    Value* waits_at = builder_.CreateLoad(level->getType(), own);
+    builder_.CreateCondBr(builder_.CreateOr(all_at_level, builder_.CreateICmpEQ(waits_at, level)),
+                          row_.body, thread_done_);
+
+    DenseMap<BasicBlock*, Value*> level_after{{next_thread_, waits_at}};
+    // Inner loops first, since their steps may be variables of outer ones.
+    for (size_t depth = row_.nest.size(); depth > 0; --depth) {
+      const RestartableLoop& loop = row_.nest[depth - 1];
+      for (const RestartableLoop::Variable& variable : loop.variables) {
+        variable.phi->replaceAllUsesWith(value_on_trip(trips_[depth - 1], variable, loop));
+      }
+      for (const RestartableLoop::Variable& variable : loop.variables) {
+        variable.phi->eraseFromParent();
+      }
+      loop.latch->getTerminator()->replaceSuccessorWith(loop.header, thread_done_);
+      level_after[loop.latch] = builder_.getInt8(depth);
+    }
 
     builder_.SetInsertPoint(thread_done_);
-    PHINode* continues = builder_.CreatePHI(flag, 0);
+    PHINode* reached = builder_.CreatePHI(level->getType(), 0);
     for (BasicBlock* from : predecessors(thread_done_)) {
-      continues->addIncoming(builder_.getInt8(from == loop.latch), from);
+      Value* known = level_after.lookup(from);
+      reached->addIncoming(known != nullptr ? known : builder_.getInt8(0), from);
     }
-    builder_.CreateStore(continues, running);
-    return continues;
+    builder_.CreateStore(reached, own);
+    return reached;
   }
 
   // A counter is computed, which shows the vectoriser that neighbouring threads touch neighbouring
   // elements. Any other variable is kept from one trip to the next.
-  Value* value_on_this_trip(const RestartableLoop::Variable& variable,
-                            const RestartableLoop& loop) {
+  Value* value_on_trip(Value* trip, const RestartableLoop::Variable& variable,
+                       const RestartableLoop& loop) {
     Type* type = variable.phi->getType();
     Value* first = variable.phi->getIncomingValueForBlock(loop.predecessor);
     Value* next = variable.phi->getIncomingValueForBlock(loop.latch);
     builder_.SetInsertPoint(loop.predecessor->getTerminator());
     if (variable.step != nullptr) {
-      Value* distance = builder_.CreateMul(builder_.CreateZExtOrTrunc(trip_, type), variable.step);
+      Value* distance = builder_.CreateMul(builder_.CreateZExtOrTrunc(trip, type), variable.step);
       return builder_.CreateBinOp(cast<BinaryOperator>(next)->getOpcode(), first, distance);
     }
     Value* kept = own_element(array_for_threads(type), type);
     Value* value =
-        builder_.CreateSelect(builder_.CreateIsNull(trip_), first, builder_.CreateLoad(type, kept));
+        builder_.CreateSelect(builder_.CreateIsNull(trip), first, builder_.CreateLoad(type, kept));
     builder_.SetInsertPoint(loop.latch->getTerminator());
     builder_.CreateStore(next, kept);
     return value;
@@ -210,9 +241,9 @@ class RowLoopBuilder {
   BasicBlock* next_row_ = new_block();
   BasicBlock* next_thread_ = new_block();
   BasicBlock* thread_done_ = new_block();
-  PHINode* trip_ = nullptr;
+  SmallVector<PHINode*, 2> trips_;  // of each loop of the nest
   PHINode* thread_ = nullptr;
-  Value* running_ = nullptr;
+  Value* levels_ = nullptr;
   SmallVector<Value*, 2> firsts_;  // the first thread's kAdvancingFields
 };
 

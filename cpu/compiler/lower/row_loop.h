@@ -13,8 +13,8 @@ struct Row {
   llvm::Value* count;
   llvm::Value* place;        // the kernel's copy of abi::Place, which holds the first thread's
   llvm::Value* known_place;  // the executor's, if it is to be kept up to date
-  // With one, all of the row's threads take its first trip, then all take the second, and so on.
-  std::optional<RestartableLoop> strided_loop;
+  // All of the row's threads take these loops' first trip, then all take the second, and so on.
+  llvm::ArrayRef<RestartableLoop> nest;
 };
 
 // The builder is at the end of the function's first block, which has no terminator yet.

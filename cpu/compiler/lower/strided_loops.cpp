@@ -34,9 +34,23 @@ bool derives_from_block(const Value& value, int depth = 12) {
 }
 
 bool is_restartable(const Loop& loop, const LoopInfo& loops) {
-  return all_of(inverse_depth_first(loop.getLoopPredecessor()), [&](const BasicBlock* block) {
-    return loops.getLoopFor(block) == nullptr && all_of(*block, is_repeatable);
-  });
+  df_iterator_default_set<BasicBlock*> latches;  // the way to the loop takes no back edge
+  const Loop* inner = nullptr;
+  for (const Loop* level = &loop; level != nullptr; inner = level, level = level->getParentLoop()) {
+    BasicBlock* latch = level->getLoopLatch();
+    if (latch == nullptr || level->getLoopPredecessor() == nullptr ||
+        count(successors(latch), level->getHeader()) != 1 ||
+        (inner != nullptr && inner->contains(latch))) {
+      return false;
+    }
+    latches.insert(latch);
+  }
+  return all_of(inverse_depth_first_ext(loop.getLoopPredecessor(), latches),
+                [&](const BasicBlock* block) {
+                  const Loop* around = loops.getLoopFor(block);
+                  return (around == nullptr || around->contains(loop.getParentLoop())) &&
+                         all_of(*block, is_repeatable);
+                });
 }
 
 // Null unless the counter gains or loses the same on each trip.
@@ -66,20 +80,23 @@ bool is_strided(const Loop& loop) {
          });
 }
 
-std::optional<RestartableLoop> find_restartable_loop(Function& kernel) {
+std::vector<RestartableLoop> find_restartable_nest(Function& kernel) {
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  for (const Loop* loop : loops) {
-    if (!is_strided(*loop) || loop->getLoopPredecessor() == nullptr ||
-        !is_restartable(*loop, loops))
-      continue;
-    if (count(successors(loop->getLoopLatch()), loop->getHeader()) != 1) continue;
-    RestartableLoop found{loop->getHeader(), loop->getLoopLatch(), loop->getLoopPredecessor(), {}};
-    for (PHINode& phi : found.header->phis())
-      found.variables.push_back({&phi, constant_step(phi, *loop)});
-    return found;
+  const Loop* deepest = nullptr;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    const bool is_deeper = deepest == nullptr || loop->getLoopDepth() > deepest->getLoopDepth();
+    if (is_deeper && is_strided(*loop) && is_restartable(*loop, loops)) deepest = loop;
   }
-  return std::nullopt;
+  std::vector<RestartableLoop> nest;
+  for (const Loop* loop = deepest; loop != nullptr; loop = loop->getParentLoop()) {
+    RestartableLoop found{loop->getHeader(), loop->getLoopLatch(), loop->getLoopPredecessor(), {}};
+    for (PHINode& phi : found.header->phis()) {
+      found.variables.push_back({&phi, constant_step(phi, *loop)});
+    }
+    nest.insert(nest.begin(), std::move(found));
+  }
+  return nest;
 }
 
 }  // namespace hit::compiler

@@ -5,14 +5,14 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 
-#include <optional>
+#include <vector>
 
 namespace hit::compiler {
 
 // True if a counter's step derives from the size of the block or the grid.
 bool is_strided(const llvm::Loop& loop);
 
-// A strided loop that a kernel can leave after any trip and come back to, by running from its
+// A loop that a kernel can leave after any trip and come back to, by running from its
 // start again: all that comes before the loop is free of effects.
 struct RestartableLoop {
   struct Variable {
@@ -25,7 +25,8 @@ struct RestartableLoop {
   std::vector<Variable> variables;
 };
 
-// Moves the computation of each step ahead of the loop.
-std::optional<RestartableLoop> find_restartable_loop(llvm::Function& kernel);
+// The deepest strided loop that is restartable, after the loops around it; or none. Moves the
+// computation of each step ahead of its loop.
+std::vector<RestartableLoop> find_restartable_nest(llvm::Function& kernel);
 
 }  // namespace hit::compiler

@@ -164,7 +164,9 @@ void interleave_strided_loops(Function& function, const LoopInfo& loops) {
     return any_of(*block, [](const Instruction& i) { return wait_kind(i).has_value(); });
   };
   if (!is_kernel(function)) return;
-  if (none_of(make_pointer_range(function), waits) && find_restartable_loop(function)) return;
+  if (none_of(make_pointer_range(function), waits) && !find_restartable_nest(function).empty()) {
+    return;
+  }
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     if (is_strided(*loop) && none_of(loop->blocks(), waits)) {
       insert_wait(&*loop->getHeader()->getFirstInsertionPt(), Wait::kStride);

@@ -109,6 +109,22 @@ __global__ void countDownByStride(int* data, int passes) {
   }
 }
 
+// Threads differ in both loops' trips, leave by every way, and carry values through both.
+__global__ void sumTriangle(int* data, int width) {
+  int total = 1;
+  int row = 0;
+  for (; row < 2 + threadIdx.x % 4; ++row, total = total * 3 % 1009) {
+    if (row == 1 && threadIdx.x % 3 == 0) continue;
+    for (int i = threadIdx.x; i < width * row; i += blockDim.x * (row % 2 + 1)) {
+      if (i == 287) return;
+      if (i == 150) break;
+      total += i + row;
+    }
+    data[threadIdx.x] += total;
+  }
+  data[threadIdx.x] += 100000 * row;
+}
+
 // The guard holds for all of the first rows, for some of one, and for none of the last.
 __global__ void fillUpTo(int* data, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -129,6 +145,7 @@ int main(int argc, char** argv) {
                   {"early-return", [](int* d) { returnEarly<<<1, 256>>>(d); }},
                   {"stride", [](int* d) { sumByStride<<<1, dim3(35, 2)>>>(d, 1000); }},
                   {"nested-stride", [](int* d) { countDownByStride<<<1, 70>>>(d, 3); }},
+                  {"uneven-nest", [](int* d) { sumTriangle<<<1, 70>>>(d, 90); }},
                   {"guard", [](int* d) { fillUpTo<<<5, 100>>>(d, 257); }},
                   {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
 }
