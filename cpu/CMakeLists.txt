@@ -19,6 +19,7 @@ add_library(hip_headers INTERFACE)
 target_include_directories(hip_headers SYSTEM INTERFACE "${HIT_HIP_INCLUDE_DIR}")
 target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
+add_subdirectory(../precompile precompile)
 add_subdirectory(compiler)
 add_subdirectory(devicelib)
 add_subdirectory(exec)

@@ -5,11 +5,8 @@ set(driver_sources
     command_line.cpp
     compile.cpp
     depfile.cpp
-    header_cache.cpp
-    leading_includes.cpp
     link.cpp
     main.cpp
-    precompiled_header.cpp
     system.cpp)
 set(lowering_sources
     lower/coroutines.cpp
@@ -37,5 +34,5 @@ set_source_files_properties(${lowering_sources} PROPERTIES UNITY_GROUP lowering)
 target_compile_options(hipcc PRIVATE -O0 -fno-rtti)
 target_include_directories(hipcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(hipcc SYSTEM PRIVATE "${HIT_LLVM_INCLUDE_DIR}")
-target_link_libraries(hipcc PRIVATE "${HIT_LLVM_LIBRARY}")
+target_link_libraries(hipcc PRIVATE precompile "${HIT_LLVM_LIBRARY}")
 install(TARGETS hipcc DESTINATION bin)

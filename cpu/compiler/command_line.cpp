@@ -16,13 +16,6 @@ namespace hit::compiler {
 namespace {
 
 using llvm::StringRef;
-using Names = std::initializer_list<StringRef>;
-
-bool is_one_of(StringRef argument, Names names) { return llvm::is_contained(names, argument); }
-
-bool starts_with_one_of(StringRef argument, Names prefixes) {
-  return llvm::any_of(prefixes, [&](StringRef prefix) { return argument.startswith(prefix); });
-}
 
 // Empty for a file that goes to the linker.
 StringRef language_of(StringRef path) {
@@ -101,8 +94,7 @@ class Parser {
       command_.show_version = true;
     } else if (argument.consume_front("--hit-sanitize=")) {
       command_.sanitizer = parse_sanitizer(argument);
-    } else if (starts_with_one_of(argument,
-                                  {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"})) {
+    } else if (starts_with(argument, {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"})) {
       if (!argument.contains('=')) take_value(argument);
     } else if (const auto output = value_of("-o", argument)) {
       command_.output = *output;
@@ -110,9 +102,8 @@ class Parser {
       language_ = *language == "none" ? "" : *language;
     } else {
       // These choose among things that only AMD's GPUs have.
-      return starts_with_one_of(argument,
-                                {"--hipcc", "--hip-link", "--amdhsa-code-object-version",
-                                 "-mcode-object-version", "-use-sharedlib", "-use-staticlib"});
+      return starts_with(argument, {"--hipcc", "--hip-link", "--amdhsa-code-object-version",
+                                    "-mcode-object-version", "-use-sharedlib", "-use-staticlib"});
     }
     return true;
   }
@@ -146,8 +137,8 @@ class Parser {
       link.push_back("-L" + *dir);
     } else if (is_one_of(argument, {"-Xlinker", "-z", "-u", "-e", "-T", "-rpath"})) {
       append(link, {argument.str(), take_value(argument)});
-    } else if (starts_with_one_of(argument, {"-Wl,", "-shared", "-static", "-rdynamic",
-                                             "-fuse-ld=", "--ld-path="})) {
+    } else if (starts_with(argument, {"-Wl,", "-shared", "-static", "-rdynamic",
+                                      "-fuse-ld=", "--ld-path="})) {
       link.push_back(argument.str());
     } else {
       return false;
@@ -157,19 +148,10 @@ class Parser {
 
   void parse_compile_option(StringRef argument) {
     Strings& flags = command_.compile_flags;
-    for (const StringRef option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
-      if (const auto dir = value_of(option, argument)) {
-        command_.include_dirs.push_back(*dir);
-        return append(flags, {option.str(), *dir});
-      }
-    }
-    if (is_one_of(argument, {"-include", "-imacros"})) {
-      command_.forced_includes.push_back(take_value(argument));
-      return append(flags, {argument.str(), command_.forced_includes.back()});
-    }
-    if (is_one_of(argument, {"-D", "-U", "-Xclang", "-mllvm", "-Xarch_device", "-Xarch_host",
-                             "-Xpreprocessor", "-Xassembler", "-include-pch", "-isysroot",
-                             "--param", "--std"})) {
+    if (is_one_of(argument,
+                  {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros",
+                   "-Xclang", "-mllvm", "-Xarch_device", "-Xarch_host", "-Xpreprocessor",
+                   "-Xassembler", "-include-pch", "-isysroot", "--param", "--std"})) {
       return append(flags, {argument.str(), take_value(argument)});
     }
     if (argument == "-use_fast_math") return flags.push_back("-DHIP_FAST_MATH");
@@ -177,7 +159,7 @@ class Parser {
     flags.push_back(argument.str());
     if (is_one_of(argument, {"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###",
                              "--help", "--cuda-host-only", "--offload-host-only"}) ||
-        starts_with_one_of(argument, {"-print-", "--print-", "-dump"})) {
+        starts_with(argument, {"-print-", "--print-", "-dump"})) {
       request(Action::kInspect);
     } else if (argument == "-fgpu-rdc" || argument == "-fno-gpu-rdc") {
       command_.relocatable_device_code = argument == "-fgpu-rdc";

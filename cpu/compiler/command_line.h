@@ -43,8 +43,6 @@ struct Command {
   Strings link_inputs;     // objects and libraries named by their paths
   Strings libraries;       // -l
   Strings library_dirs;    // -L
-  Strings include_dirs;
-  Strings forced_includes;
   DepfileRequest depfile;
   Sanitizer sanitizer = Sanitizer::kNone;
   bool optimize = true;

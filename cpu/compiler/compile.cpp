@@ -2,6 +2,7 @@
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <cstdlib>
 #include <set>
@@ -9,7 +10,7 @@
 
 #include "compiler/depfile.h"
 #include "compiler/link.h"
-#include "compiler/precompiled_header.h"
+#include "precompiled_header.h"
 #include "toolchain.h"
 
 namespace hit::compiler {
@@ -22,7 +23,7 @@ const char* dependency_log() { return std::getenv("SUNPRO_DEPENDENCIES"); }
 std::string unit_id(const Command& command, const Source& source) {
   llvm::SmallString<256> path(source.path);
   llvm::sys::fs::make_absolute(path);
-  return "-cuid=" + digest({std::string(path), digest(command.compile_flags)}).substr(0, 16);
+  return "-cuid=" + digest({std::string(path), digest(command.compile_flags)});
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ void Compiler::run_clang(Strings clang, const Source& source, const Strings& mor
                          const std::string& output) {
   PrecompiledHeader header;
   if (source.is_hip()) {
-    header = find_precompiled_header(clang, command_, source, scratch_);
+    header = find_precompiled_header(clang, source.path, scratch_);
+    llvm::errs() << header.warnings;
     append(clang, header.flags);
     clang.push_back(unit_id(command_, source));
   }

@@ -84,7 +84,7 @@ int main(int argc, char** argv) {
   try {
     hit::compiler::execute(hit::compiler::parse_command_line(argc, argv));
     return EXIT_SUCCESS;
-  } catch (const hit::compiler::Error& error) {
+  } catch (const std::runtime_error& error) {
     for (const llvm::StringRef line : llvm::split(error.what(), '\n')) {
       if (!line.empty()) llvm::errs() << "hipcc: error: " << line << "\n";
     }
