@@ -56,6 +56,15 @@ void __ockl_dm_dealloc(uint64_t address) {
   __hit_host.release(reinterpret_cast<void*>(address));
 }
 
+// ROCm's hostcall service: the function runs on the host, which is where we are.
+Vector<uint64_t, 2> __ockl_call_host_function(uint64_t function, uint64_t a, uint64_t b, uint64_t c,
+                                              uint64_t d, uint64_t e, uint64_t f, uint64_t g) {
+  const uint64_t in[] = {a, b, c, d, e, f, g};
+  uint64_t out[2] = {};
+  reinterpret_cast<void (*)(uint64_t*, const uint64_t*)>(function)(out, in);
+  return {out[0], out[1]};
+}
+
 void __hit_trap() { __hit_host.trap(); }
 
 uint64_t __hit_amdgcn_s_memtime() {

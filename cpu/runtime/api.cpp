@@ -16,6 +16,15 @@ struct Failure {
 
 thread_local hipError_t last_error = hipSuccess;
 
+// Not a switch: some codes have two names, and the first is the current one.
+const char* name_of(hipError_t error) {
+#define HIP_ERROR(name) \
+  if (error == (name)) return #name;
+#include "errors.inc"
+#undef HIP_ERROR
+  return nullptr;
+}
+
 }  // namespace
 
 std::mutex runtime_lock;
@@ -59,13 +68,20 @@ hipError_t hipGetLastError() { return std::exchange(last_error, hipSuccess); }
 hipError_t hipPeekAtLastError() { return last_error; }
 
 const char* hipGetErrorName(hipError_t error) {
-  // Not a switch: some codes have two names, and the first is the current one.
-#define HIP_ERROR(name) \
-  if (error == (name)) return #name;
-#include "errors.inc"
-#undef HIP_ERROR
-  return "hipErrorUnknown";
+  const char* name = name_of(error);
+  return name != nullptr ? name : "hipErrorUnknown";
 }
 
 // ROCm 5.2 gives the name here too, and tests compare with it.
 const char* hipGetErrorString(hipError_t error) { return hipGetErrorName(error); }
+
+hipError_t hipDrvGetErrorName(hipError_t error, const char** name) {
+  return api([&] {
+    checked(name) = name_of(error);
+    require(*name != nullptr);
+  });
+}
+
+hipError_t hipDrvGetErrorString(hipError_t error, const char** text) {
+  return hipDrvGetErrorName(error, text);
+}

@@ -15,6 +15,8 @@
 #include <mutex>
 #include <string>
 
+#include "runtime/newer_functions.h"
+
 namespace hit::runtime {
 
 // Ends the API call with this error.

@@ -104,6 +104,31 @@ hipError_t hipGetChannelDesc(hipChannelFormatDesc* description, hipArray_const_t
   return api([&] { checked(description) = get<Array>(array)->header.desc; });
 }
 
+hipError_t hipArrayGetInfo(hipChannelFormatDesc* description, hipExtent* extent, unsigned* flags,
+                           hipArray* array) {
+  return api([&] {
+    const hipArray& a = get<Array>(array, hipErrorInvalidHandle)->header;
+    require(description != nullptr || extent != nullptr || flags != nullptr);
+    if (description != nullptr) *description = a.desc;
+    if (extent != nullptr) *extent = {a.width, a.height, a.depth};
+    if (flags != nullptr) *flags = a.type;
+  });
+}
+
+hipError_t hipArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR* descriptor, hipArray* array) {
+  return api([&] {
+    const hipArray& a = get<Array>(array, hipErrorInvalidHandle)->header;
+    checked(descriptor) = {a.width, a.height, a.Format, a.NumChannels};
+  });
+}
+
+hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR* descriptor, hipArray* array) {
+  return api([&] {
+    const hipArray& a = get<Array>(array, hipErrorInvalidHandle)->header;
+    checked(descriptor) = {a.width, a.height, a.depth, a.Format, a.NumChannels, a.type};
+  });
+}
+
 hipError_t hipMallocArray(hipArray** array, const hipChannelFormatDesc* description, size_t width,
                           size_t height, unsigned flags) {
   return hipMalloc3DArray(array, description, {width, height, 0}, flags);

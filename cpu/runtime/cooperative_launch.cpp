@@ -68,6 +68,15 @@ hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block,
   });
 }
 
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x,
+                                            unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                            unsigned block_y, unsigned block_z,
+                                            unsigned shared_bytes, hipStream_t stream,
+                                            void** arguments) {
+  return hipLaunchCooperativeKernel(static_cast<const void*>(function), {grid_x, grid_y, grid_z},
+                                    {block_x, block_y, block_z}, arguments, shared_bytes, stream);
+}
+
 hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams* list, int count, unsigned flags) {
   return api([&] {
     const auto parts = make_parts(list, count, flags);

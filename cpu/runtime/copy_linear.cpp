@@ -136,6 +136,14 @@ hipError_t hipMemcpyFromArray(void* to, hipArray_const_t from, size_t x, size_t 
   return api([&] { issue(Copy(to, part_of_array(from, x, y, bytes), bytes, kind), now()); });
 }
 
+// It has no asynchronous form for per_thread_stream.cpp to call.
+hipError_t hipMemcpyFromArray_spt(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes,
+                                  hipMemcpyKind kind) {
+  return api([&] {
+    issue(Copy(to, part_of_array(from, x, y, bytes), bytes, kind), now(hipStreamPerThread));
+  });
+}
+
 hipError_t hipMemcpyHtoA(hipArray* to, size_t offset, const void* from, size_t bytes) {
   return hipMemcpyToArray(to, offset, 0, from, bytes, hipMemcpyHostToDevice);
 }

@@ -13,10 +13,18 @@ struct Step {
   hipGraphNode_t node;
   OperationPtr operation;
   std::vector<size_t> dependencies;  // positions among the steps, sorted
+  bool enabled = true;
 };
 
 struct Executable : Object {
   static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
+
+  Step& step_of(hipGraphNode_t node) {
+    const auto position = position_of.find(node);
+    require(position != position_of.end());
+    return steps[position->second];
+  }
+
   std::vector<Step> steps;  // in the order of the graph's nodes
   std::vector<size_t> order;
   std::unordered_map<hipGraphNode_t, size_t> position_of;
@@ -55,7 +63,9 @@ std::vector<size_t> running_order(const std::vector<Step>& steps) {
 
 OperationPtr in_order(const std::vector<Step>& steps, const std::vector<size_t>& order) {
   const auto sequence = std::make_shared<Sequence>(hipGraphNodeTypeGraph);
-  for (const size_t i : order) sequence->operations.push_back(steps[i].operation);
+  for (const size_t i : order) {
+    if (steps[i].enabled) sequence->operations.push_back(steps[i].operation);
+  }
   return sequence;
 }
 
@@ -74,6 +84,14 @@ hipGraphExecUpdateResult compare_steps(const std::vector<Step>& old, const std::
   return hipGraphExecUpdateSuccess;
 }
 
+bool& enabled_flag(hipGraphExec_t handle, hipGraphNode_t node) {
+  Step& step = get<Executable>(handle)->step_of(node);
+  const hipGraphNodeType type = step.operation->type();
+  require(type == hipGraphNodeTypeKernel || type == hipGraphNodeTypeMemcpy ||
+          type == hipGraphNodeTypeMemset);
+  return step.enabled;
+}
+
 }  // namespace
 
 OperationPtr flatten_graph(const Graph& graph) {
@@ -82,10 +100,7 @@ OperationPtr flatten_graph(const Graph& graph) {
 }
 
 void replace_in_executable(hipGraphExec_t handle, hipGraphNode_t node, OperationPtr operation) {
-  const auto executable = get<Executable>(handle);
-  const auto position = executable->position_of.find(node);
-  require(position != executable->position_of.end());
-  Step& step = executable->steps[position->second];
+  Step& step = get<Executable>(handle)->step_of(node);
   require(step.operation->type() == operation->type());
   step.operation = std::move(operation);
 }
@@ -119,6 +134,24 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
     const auto executable = get<Executable>(handle);
     submit(*get_stream(stream), in_order(executable->steps, executable->order));
   });
+}
+
+// An executable graph is already where it runs.
+hipError_t hipGraphUpload(hipGraphExec_t executable, hipStream_t stream) {
+  return api([&] {
+    get<Executable>(executable);
+    get_stream(stream);
+  });
+}
+
+hipError_t hipGraphNodeSetEnabled(hipGraphExec_t executable, hipGraphNode_t node,
+                                  unsigned enabled) {
+  return api([&] { enabled_flag(executable, node) = enabled != 0; });
+}
+
+hipError_t hipGraphNodeGetEnabled(hipGraphExec_t executable, hipGraphNode_t node,
+                                  unsigned* enabled) {
+  return api([&] { checked(enabled) = enabled_flag(executable, node); });
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {

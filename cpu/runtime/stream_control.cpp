@@ -102,8 +102,12 @@ hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t* m
   });
 }
 
+hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) {
+  return api([&] { checked(device) = get_stream(stream)->device; });
+}
+
 int hipGetStreamDeviceId(hipStream_t stream) {
   int device = kNoDevice;
-  (void)api([&] { device = get_stream(stream)->device; });
+  (void)hipStreamGetDevice(stream, &device);
   return device;
 }

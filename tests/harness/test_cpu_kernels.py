@@ -101,6 +101,7 @@ def test_threads_that_depend_on_each_other_give_a_gpus_result(build, case, flags
             "3,2,0",
         ),
         ("division", signal.SIGFPE, "division by zero", "divide", "0,0,0", "9,0,0"),
+        ("trap", signal.SIGABRT, "abort", "trap", "0,0,0", "4,0,0"),
         ("overflow", signal.SIGSEGV, "stack overflow", "recurse", "0,0,0", "6,0,0"),
         (
             "assert",

@@ -102,7 +102,10 @@ Constant* add_string(Module& module, StringRef text) {
 
 std::string source_location(const Instruction& instruction) {
   const DILocation* location = instruction.getDebugLoc();
-  if (location == nullptr) return demangle(instruction.getFunction()->getName().str());
+  if (location == nullptr) {
+    const StringRef function = instruction.getFunction()->getName();
+    return function.empty() ? "ROCm's device library" : demangle(function.str());
+  }
   while (location->getInlinedAt() != nullptr && is_toolchain_header(full_path(*location))) {
     location = location->getInlinedAt();
   }

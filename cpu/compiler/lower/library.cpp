@@ -1,5 +1,6 @@
 // Links the device library into a module.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
@@ -71,6 +72,18 @@ void replace_if_supplied(CallInst& call, const Module& library) {
   call.eraseFromParent();
 }
 
+// HIP 5.7's cooperative groups abort with asm("trap;").
+void replace_trap_assembly(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const auto* assembly =
+        call != nullptr ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+    if (assembly == nullptr || assembly->getAsmString() != "trap;" || !call->use_empty()) continue;
+    IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::trap, {}, {});
+    instruction.eraseFromParent();
+  }
+}
+
 // These promises were made of code that a GPU runs for one thread only: an id never changed, and
 // nothing else ran at a barrier.
 template <typename FunctionOrCall>
@@ -91,6 +104,7 @@ void link_device_library(Module& module, const std::string& path) {
     replaced->deleteBody();
     replaced->removeFnAttr(kProgramTag);
   }
+  for (Function& function : module) replace_trap_assembly(function);
   link_needed(module, open_library(path, module.getContext()));
 
   std::unique_ptr<Module> library = open_library(path, module.getContext());

@@ -28,6 +28,10 @@ __global__ void check() {
   assert(blockIdx.x != 2 || threadIdx.x != 70);
 }
 
+__global__ void trap() {
+  if (threadIdx.x == 4) asm("trap;");
+}
+
 __global__ void splitWave(int* data) {
   if (threadIdx.x % 2 == 0) {
     data[threadIdx.x] = 1;
@@ -77,6 +81,7 @@ int main(int argc, char** argv) {
                   {"division", divideByZero},
                   {"overflow", [](int* d) { recurse<<<1, 8>>>(d); }},
                   {"assert", [](int*) { check<<<3, 128>>>(); }},
+                  {"trap", [](int*) { trap<<<1, 8>>>(); }},
                   {"split-wave", [](int* d) { splitWave<<<1, 64>>>(d); }},
                   {"spin", [](int*) { waitForBarrier<<<1, 128>>>(); }},
                   {"absent-block", absentBlock},

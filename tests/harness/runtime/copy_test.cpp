@@ -3,6 +3,7 @@
 #include <cstring>
 #include <numeric>
 #include <random>
+#include <tuple>
 #include <vector>
 
 #include "support.h"
@@ -126,4 +127,24 @@ TEST_F(Copies, PerThreadFormsStayOutOfTheNullStream) {
   EXPECT_OK(hipMemcpy_spt(host, device, 4, hipMemcpyDeviceToHost));
   EXPECT_OK(hipStreamQuery_spt(nullptr));
   EXPECT_STREQ(host, "baba");
+}
+
+TEST_F(Copies, AnArrayDescribesItself) {
+  const HIP_ARRAY3D_DESCRIPTOR made{5, 4, 3, HIP_AD_FORMAT_SIGNED_INT16, 2, hipArrayLayered};
+  hipArray* array = nullptr;
+  EXPECT_OK(hipArray3DCreate(&array, &made));
+  HIP_ARRAY3D_DESCRIPTOR whole{};
+  HIP_ARRAY_DESCRIPTOR layer{};
+  hipChannelFormatDesc channels{};
+  hipExtent extent{};
+  EXPECT_OK(hipArray3DGetDescriptor(&whole, array));
+  EXPECT_OK(hipArrayGetDescriptor(&layer, array));
+  EXPECT_OK(hipArrayGetInfo(&channels, &extent, nullptr, array));
+  EXPECT_EQ(std::tie(whole.Width, whole.Depth, whole.Flags),
+            std::tie(made.Width, made.Depth, made.Flags));
+  EXPECT_EQ(std::tie(layer.Height, layer.Format, layer.NumChannels),
+            std::tie(made.Height, made.Format, made.NumChannels));
+  EXPECT_EQ(std::tuple(channels.y, channels.z, extent.depth), std::tuple(16, 0, made.Depth));
+  EXPECT_OK(hipArrayDestroy(array));
+  EXPECT_EQ(hipArrayGetDescriptor(&layer, array), hipErrorInvalidHandle);
 }

@@ -34,6 +34,10 @@ TEST_F(Devices, TheCurrentOneAndTheLastErrorBelongToTheThread) {
 }
 
 TEST_F(Devices, ErrorsHaveTheirCurrentNames) {
+  const char* name = nullptr;
+  EXPECT_OK(hipDrvGetErrorName(hipErrorNotReady, &name));
+  EXPECT_STREQ(name, "hipErrorNotReady");
+  EXPECT_EQ(hipDrvGetErrorString(static_cast<hipError_t>(997), &name), hipErrorInvalidValue);
   EXPECT_STREQ(hipGetErrorName(hipSuccess), "hipSuccess");
   EXPECT_STREQ(hipGetErrorName(hipErrorMemoryAllocation), "hipErrorOutOfMemory");
   EXPECT_STREQ(hipGetErrorName(static_cast<hipError_t>(1000)), "hipErrorUnknown");

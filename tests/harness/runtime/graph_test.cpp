@@ -157,3 +157,42 @@ TEST_F(Graphs, EventNodesWaitAndRecordAtEachLaunch) {
   gate.open();
   EXPECT_OK(hipEventSynchronize(recorded));
 }
+
+TEST_F(Graphs, ADisabledNodeDoesNothingUntilItIsEnabled) {
+  int from = 5, *to = pinned_memory<int>(1), calls = 0;
+  hipGraphNode_t copy = nullptr;
+  EXPECT_OK(
+      hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, to, &from, sizeof from, hipMemcpyDefault));
+  hipGraphNode_t call = add_host_node(graph, increment, &calls);
+  EXPECT_OK(hipGraphAddDependencies(graph, &copy, &call, 1));
+  hipGraphExec_t executable = instantiate();
+  EXPECT_OK(hipGraphUpload(executable, nullptr));
+  EXPECT_EQ(hipGraphNodeSetEnabled(executable, call, 0), hipErrorInvalidValue);
+  for (const unsigned wanted : {0, 1}) {
+    unsigned enabled = 9;
+    EXPECT_OK(hipGraphNodeSetEnabled(executable, copy, wanted));
+    EXPECT_OK(hipGraphNodeGetEnabled(executable, copy, &enabled));
+    EXPECT_EQ(enabled, wanted);
+    run(executable);
+    EXPECT_EQ(*to, wanted != 0 ? from : 0);
+  }
+  EXPECT_EQ(calls, 2);
+}
+
+TEST_F(Graphs, PerThreadFormsCaptureTheThreadsOwnStream) {
+  char* bytes = pinned_memory(2);
+  int calls = 0;
+  hipStreamCaptureStatus status{};
+  EXPECT_OK(hipStreamBeginCapture_spt(nullptr, hipStreamCaptureModeGlobal));
+  EXPECT_OK(hipStreamIsCapturing_spt(nullptr, &status));
+  EXPECT_EQ(status, hipStreamCaptureStatusActive);
+  EXPECT_OK(hipMemsetAsync_spt(bytes, 'a', 1, nullptr));
+  EXPECT_OK(hipLaunchHostFunc_spt(nullptr, increment, &calls));
+  EXPECT_OK(hipStreamEndCapture_spt(nullptr, &graph));
+  EXPECT_STREQ(bytes, "");
+  const Gate gate(new_stream());  // the null stream would wait for it
+  EXPECT_OK(hipGraphLaunch_spt(instantiate(), nullptr));
+  EXPECT_OK(hipStreamSynchronize_spt(nullptr));
+  EXPECT_STREQ(bytes, "a");
+  EXPECT_EQ(calls, 1);
+}

@@ -72,6 +72,26 @@ TEST_F(Kernels, FollowATextureReferenceThatChangesAfterBinding) {
   EXPECT_NEAR(results[1], 0.6, 1e-6);
 }
 
+using Pair = long long __attribute__((ext_vector_type(2)));
+extern "C" __device__ Pair __ockl_call_host_function(uint64_t, uint64_t, uint64_t, uint64_t,
+                                                     uint64_t, uint64_t, uint64_t, uint64_t);
+
+__global__ void call_host(uint64_t function, Pair* results) {
+  results[threadIdx.x] = __ockl_call_host_function(function, threadIdx.x, 0, 0, 0, 0, 0, 7);
+}
+
+TEST_F(Kernels, CallHostFunctions) {
+  void (*swap_ends)(uint64_t*, const uint64_t*) = [](uint64_t* out, const uint64_t* in) {
+    out[0] = in[6];
+    out[1] = in[0];
+  };
+  Pair* results = pinned_memory<Pair>(70);
+  call_host<<<1, 70>>>(reinterpret_cast<uint64_t>(swap_ends), results);
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(+results[69].x, 7);
+  EXPECT_EQ(+results[69].y, 69);
+}
+
 namespace {
 
 hiprtcResult compile(const char* source, const char* expression, hiprtcProgram* program) {
@@ -102,10 +122,11 @@ TEST_F(Kernels, CompiledAtRunTimeRunAPartialLastBlockAfterBeingUnloaded) {
   EXPECT_OK(hipModuleGetFunction(&function, module, name));
   Gate gate(nullptr);
   EXPECT_OK(hipExtModuleLaunchKernel(function, 70, 5, 1, 64, 2, 1, 0, nullptr, arguments, nullptr));
+  EXPECT_OK(hipModuleLaunchCooperativeKernel(function, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments));
   EXPECT_OK(hipModuleUnload(module));
   gate.open();
   EXPECT_OK(hipDeviceSynchronize());
-  EXPECT_EQ(*total, 70 * 5 * 2);
+  EXPECT_EQ(*total, (70 * 5 + 3) * 2);
 }
 
 TEST_F(Kernels, ThatDoNotCompileNameTheirLine) {

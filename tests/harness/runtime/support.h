@@ -7,6 +7,8 @@
 #include <atomic>
 #include <thread>
 
+#include "../../../cpu/runtime/newer_functions.h"
+
 #define EXPECT_OK(call) EXPECT_EQ(call, hipSuccess)
 
 inline void PrintTo(hipError_t error, std::ostream* out) { *out << hipGetErrorName(error); }

@@ -28,7 +28,8 @@ __global__ void sumTiles(const int* values, int* sums, unsigned* ranks) {
   for (unsigned distance = kSize / 2; distance > 0; distance /= 2)
     sum += tile.shfl_down(sum, distance);
   sums[me] = tile.shfl(sum, 0);
-  ranks[me] = tile.thread_rank();
+  // In HIP 5.7's header, thread_rank() of a tile of fixed size is ambiguous.
+  ranks[me] = cg::tiled_partition(block, kSize).thread_rank();
 }
 
 template <unsigned kSize>
