@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hit.commands import options
 from hit.errors import HitError
-from hit.report.baseline import DEFAULT_TOLERANCE, Comparison, baselines_for, compare
+from hit.report.baseline import DEFAULT_TOLERANCE, Comparison, baselines_for, compare, has_failed
 from hit.report.differences import side_by_side, since_baseline
 from hit.report.results import Run
 from hit.report.results_file import read_json
@@ -52,7 +52,7 @@ def main(arguments: argparse.Namespace) -> int:
         else:
             lines += ["", f"{run.title} has no baseline, so all of its failures count"]
     sys.stdout.writelines(f"{line}\n" for line in lines)
-    return int(any(_fails(run, comparisons.get(index)) for index, run in enumerate(runs)))
+    return int(any(has_failed(run, comparisons.get(index)) for index, run in enumerate(runs)))
 
 
 def _percentage(text: str) -> float:
@@ -84,7 +84,3 @@ def _compare(runs: list[Run], baselines: list[Run], tolerance: float) -> dict[in
             "to set platforms side by side, give both without --baseline",
         )
     return {i: compare(runs[i], earlier, tolerance) for i, earlier in matches.items() if earlier}
-
-
-def _fails(run: Run, comparison: Comparison | None) -> bool:
-    return comparison.is_worse or run.is_unfinished if comparison else run.has_failed

@@ -48,9 +48,14 @@ class Comparison:
     def figures_that_are(self, trend: Trend) -> list[Change]:
         return [change for change in self.figures if change.trend is trend]
 
-    @property
-    def is_worse(self) -> bool:
-        return bool(self.newly_failing or self.figures_that_are(Trend.WORSE))
+
+def has_failed(run: Run, comparison: Comparison | None) -> bool:
+    """Failures that the baseline has too don't count."""
+    if comparison is None:
+        return run.has_failed
+    return run.is_unfinished or bool(
+        comparison.newly_failing or comparison.figures_that_are(Trend.WORSE)
+    )
 
 
 def baselines_for(run: Run, candidates: list[Run]) -> list[Run]:

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from string import Template
 
-from hit.report.baseline import Change, Comparison
+from hit.report.baseline import Change, Comparison, has_failed
 from hit.report.differences import column_titles
 from hit.report.outputs import OutputBudget
 from hit.report.results import Measurement, Result, Run, Status
@@ -54,7 +54,7 @@ def _run_data(
         "column": column,
         "built": len(run.built),
         "counts": run.counts,
-        "has_failed": run.has_failed,
+        "has_failed": has_failed(run, comparison),
         "tests": [_result_data(result, changes, budget) for result in run.tests],
         "baseline": comparison
         and {

@@ -47,7 +47,7 @@ class Page:
 
     @property
     def names(self):
-        return self.values("summary.row > :first-child")
+        return self.values(".subject > :first-child")
 
 
 @pytest.fixture
@@ -129,6 +129,7 @@ def test_figures_are_plotted_against_size_with_their_baseline(page, tmp_path):
     assert y[1] - y[2] == pytest.approx(2 * (y[0] - y[1])) and y[1] < y[0]
     assert page.values("circle.bad") == ["figure at 16 KiB\n4 ± 0 GB/s\n-50% from 8: worse"]
     assert len(page.values(".curve.before")) == 1
+    assert page.find("h1").text == "hit report: worse than the baseline"
     assert page.values(".changes summary") == ["Newly failing: 1", "Figures worse: 1"]
     page.press("newly failing")
     assert page.names == ["breaks"]

@@ -90,6 +90,20 @@ def test_sbatch_options_pass_through_and_empty_shards_are_not_submitted(hit, tre
     assert (outcome.status, outcome.tests["a"]["output"]) == (0, "my tests|2|1 PASSED\n")
 
 
+def test_catch2_cases_may_be_known_only_on_the_node(hit, tree):
+    body = """
+        #include <hip_test_common.hh>
+        #include <cstdlib>
+        static const bool onNode = std::getenv("SLURM_JOB_ID") || (std::_Exit(1), false);
+        TEST_CASE("one") { REQUIRE(onNode); }
+        TEST_CASE("two") { REQUIRE(!onNode); }
+    """
+    tree.source("a.cpp", "BUILD: %t %s", "TEST_CASES: %t", body=body)
+    outcome = hit.run(tree, "--slurm", "2")
+    assert outcome.verdicts == {"a/one": "passed", "a/two": "failed"}
+    assert outcome.report["stopped_because"] == ""
+
+
 def test_make_check_takes_slurm_from_its_variable(hit, tree):
     tree.script("a", 'test -n "$SLURM_JOB_ID" && echo PASSED')
     project = f"""

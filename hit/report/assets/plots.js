@@ -1,6 +1,6 @@
 // The benchmarks' figures: a plot against size for each test and unit, and a table of the rest.
 
-const PLOT = { width: 400, height: 190, left: 46, right: 24, top: 8, bottom: 20 };
+const PLOT = { width: 400, height: 190, left: 54, right: 24, top: 8, bottom: 20 };
 const SERIES_COLOURS = 6;
 const TREND_TONES = { worse: "bad", better: "good" };
 

@@ -161,6 +161,8 @@ class TestList {
 }
 
 function testRow(test) {
+  const reason = test.results.find((result) => result?.reason)?.reason;
+  const subject = html("span", { class: "subject" }, html("span", {}, test.name), faint(reason));
   const verdicts = test.results.map((result) =>
     html(
       "span",
@@ -169,11 +171,7 @@ function testRow(test) {
       result?.started > 0 && faint(secondsText(result.seconds)),
     ),
   );
-  const row = html(
-    "details",
-    {},
-    html("summary", { class: "row" }, html("span", {}, test.name), verdicts),
-  );
+  const row = html("details", {}, html("summary", { class: "row" }, subject, verdicts));
   const addDetails = () =>
     filled(
       row,

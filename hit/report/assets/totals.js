@@ -1,13 +1,17 @@
 // A card for each run: where it ran, its totals, and what has changed since its baseline.
 
 function heading() {
+  const isCompared = report.runs.every((run) => run.baseline);
+  const [bad, good] = isCompared
+    ? ["worse than the baseline", "no worse than the baseline"]
+    : ["failed", "passed"];
   const hasFailed = report.runs.some((run) => run.has_failed);
-  const verdict = html(
-    "span",
-    { class: hasFailed ? "bad" : "good" },
-    hasFailed ? "failed" : "passed",
+  return html(
+    "h1",
+    {},
+    "hit report: ",
+    html("span", { class: hasFailed ? "bad" : "good" }, hasFailed ? bad : good),
   );
-  return html("h1", {}, "hit report: ", verdict);
 }
 
 function totalsCard(run, showTest) {
