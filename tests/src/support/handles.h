@@ -47,7 +47,7 @@ class DeviceArray : public Owner<T*, freeDeviceMemory> {
   }
 
   size_t size() const { return count_; }
-  size_t bytes() const { return count_ * sizeof(T); }
+  size_t bytes() const { return count_ * sizeof(T); }  // NOLINT(bugprone-sizeof-expression)
 
   void write(const std::vector<T>& values) {
     HIPASSERT(values.size() == count_);
