@@ -89,6 +89,9 @@ class Nvidia(Toolchain):
             "--require-cuda-init=no",
             # Allocations lie side by side, so an overrun would land unseen in the next.
             *["--padding=256"] * (self.sanitizer == "memory"),
+            # The default summary doesn't name the threads.
+            *["--racecheck-report=hazard"] * (self.sanitizer == "race"),
+            "--print-limit=10",
         ]
 
     def _compute_sanitizer(self) -> str | None:

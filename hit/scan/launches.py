@@ -80,11 +80,12 @@ def classify_launches(code: Code, old_kernel_names: Collection[str]) -> dict[int
 
 
 def _pointer_names(code: Code, has_old_kernels: bool) -> set[str]:
-    """Variables that may hold a kernel as the function wants it: as a `const void*`."""
+    """Variables that may hold what the function wants: a `const void*`, or its `void**`."""
     declared = [] if has_old_kernels else [index + 1 for index in code.find("auto")]
     for index in code.find("void"):
         index += 1 + (code.word(index + 1) == "const")
         if code.word(index) == "*":
+            index += code.word(index + 1) == "*"
             declared.append(index + 1 + (code.word(index + 1) == "const"))
     return {code.word(index) for index in declared}
 
@@ -111,7 +112,8 @@ def _is_macro(code: Code, call: int, old_kernel_names: Collection[str], pointers
     starts_macro_body = bool(line and line.macro and code.before(call) == line.macro)
     is_statement = code.before(call) in _BEFORE_A_STATEMENT or starts_macro_body
     fourth = code.words(arguments[3][:8]) if len(arguments) > 3 else []
-    is_array = any(map(_ARRAY_OF_ARGUMENTS.search, fourth))
+    is_declared_so = len(fourth) == 1 and fourth[0] in pointers
+    is_array = is_declared_so or any(map(_ARRAY_OF_ARGUMENTS.search, fourth))
     is_count = bool(fourth) and (fourth[0][0].isdigit() or "sizeof" in fourth)
     is_plausible = bool(old_kernel_names) or (is_count and name != NOWHERE)
     return is_statement and not is_array and is_plausible

@@ -1,5 +1,5 @@
 // What Catch2 tests of HIP share, under the names that ROCm/hip-tests gives it.
-// The reference is docs/porting.md.
+// The reference is docs/catch2.md.
 #pragma once
 
 // Existing tests count on getting these from here.

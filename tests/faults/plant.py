@@ -30,8 +30,10 @@ class Workshop:
     def prepare(self) -> None:
         # New time stamps, so that nothing built from an interrupted run's fault survives.
         shutil.copytree(ROOT / "cpu", self.source, dirs_exist_ok=True, copy_function=shutil.copy)
+        shutil.copytree(ROOT / "precompile", self.folder / "precompile", dirs_exist_ok=True)
         hipcc = f"-DHIT_HIPCC={shutil.which('hipcc')}"
-        call("cmake", "-S", self.source, "-B", self.build, "-GNinja", hipcc)
+        unoptimised = "-DCMAKE_BUILD_TYPE=None"  # it is rebuilt for each fault
+        call("cmake", "-S", self.source, "-B", self.build, "-GNinja", hipcc, unoptimised)
         self.install(self.sound)
         results = self.run_suite(self.sound, self.folder / "tests")
         if failures := [name for name, status in results.items() if status != "passed"]:
@@ -65,7 +67,7 @@ class Workshop:
         rebuilt = self.folder / "rebuilt-tests"
         shutil.rmtree(rebuilt, ignore_errors=True)
         for option in ("-R", "-E"):
-            selection = (option, f"/{fault.subject}/")
+            selection = (option, f"/{fault.subject}/", "--fail-fast")
             if fault.is_compiled_into_tests:
                 results = self.run_suite(self.faulty, rebuilt, *selection)
             else:

@@ -76,7 +76,7 @@ def test_plain_ctest_agrees(judged):
     names = dict(re.findall(r"Start +(\d+): directed_tests/(\w+)\.tst", text))
     verdicts = {names[n]: each for n, each in re.findall(r"^(\d+): hit: ([a-z-]+)", text, re.M)}
     assert verdicts == judged[1].verdicts
-    failed = set(re.findall(r"(\w+)\.tst \(Failed\)", text))
+    failed = set(re.findall(r"/(\w+)\.tst \(Failed\)", text))
     assert failed == {n for n, v in verdicts.items() if v not in ("passed", "skipped", "xfail")}
 
 

@@ -168,7 +168,7 @@ function testRow(test) {
       "span",
       { class: "verdict" },
       html("span", { class: result ? toneOf(result.status) : "faint" }, result?.status ?? "-"),
-      result?.started > 0 && faint(secondsText(result.seconds)),
+      result?.seconds > 0 && faint(secondsText(result.seconds)),
     ),
   );
   const row = html("details", {}, html("summary", { class: "row" }, subject, verdicts));
