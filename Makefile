@@ -3,7 +3,7 @@ BUILD ?= build
 # Debian's, which sees the packages that scripts/packages.sh installs.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: check perf test lint
+.PHONY: check perf test bench lint
 .NOTPARALLEL:
 
 check perf:
@@ -15,6 +15,10 @@ check perf:
 test:
 	@sh scripts/packages.sh install test
 	$(PYTHON) -m pytest -n auto --dist loadfile -q
+
+bench:
+	@sh scripts/packages.sh install bench
+	$(PYTHON) -m bench $(BENCH_ARGS)
 
 lint:
 	@sh scripts/packages.sh install lint

@@ -1,9 +1,9 @@
 #!/bin/sh
 # packages.sh missing|install NEED...
 #
-# A NEED is a platform (amd, nvidia, cpu) or a job (check, perf, test, lint). `missing` prints the
-# Debian packages that this machine lacks for it. `install` installs them on Debian, and elsewhere
-# names them. What counts is the tool or header, whichever package brought it.
+# A NEED is a platform (amd, nvidia, cpu) or a job (check, perf, test, bench, lint). `missing`
+# prints the Debian packages that this machine lacks for it. `install` installs them on Debian, and
+# elsewhere names them. What counts is the tool or header, whichever package brought it.
 set -eu
 
 has_program() { command -v "$1" >/dev/null || [ -x "/usr/sbin/$1" ]; }
@@ -27,11 +27,11 @@ hipcc_path() {
   return 1
 }
 
-# The CPU device links against the LLVM of hipcc's own clang.
+# missing_llvm PART FILE: a package of the LLVM that hipcc's own clang uses, known by one file.
 missing_llvm() {
   hipcc=$(hipcc_path) || return 0
   version=$(HIP_PLATFORM=amd "$hipcc" --version 2>/dev/null | sed -n 's/.*Debian clang version \([0-9]*\).*/\1/p')
-  [ -z "$version" ] || [ -e "/usr/include/llvm-$version/llvm/IR/Module.h" ] || echo "llvm-$version-dev"
+  [ -z "$version" ] || [ -e "${2%%N*}$version${2#*N}" ] || echo "llvm-$version-$1"
 }
 
 missing_for() {
@@ -45,7 +45,7 @@ missing_for() {
       ;;
     cpu)
       missing_for amd
-      missing_llvm
+      missing_llvm dev /usr/include/llvm-N/llvm/IR/Module.h
       need libboost-context-dev header boost/context/detail/fcontext.hpp
       ;;
     check)
@@ -65,6 +65,20 @@ missing_for() {
       need python3-hypothesis module hypothesis
       need gdb program gdb
       need git program git
+      need slurmctld program slurmctld
+      need slurmd program slurmd
+      need slurm-client program sbatch
+      need munge program munged
+      need chromium-driver program chromedriver
+      need python3-selenium module selenium
+      need python3-setuptools module setuptools
+      need python3-wheel module wheel
+      need python3-pip module pip
+      need python3-venv module ensurepip
+      ;;
+    bench)
+      missing_for cpu
+      missing_llvm tools /usr/lib/llvm-N/build/utils/lit/lit.py
       ;;
     lint)
       missing_for test

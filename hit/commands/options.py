@@ -60,12 +60,8 @@ def command(text: str) -> list[str]:
 def output_file(text: str) -> Path:
     """Checked now, so that a long run never ends with nowhere to put its results."""
     path = absolute(text)
-    folder = next(parent for parent in path.parents if parent.exists())
-    if (
-        path.is_dir()
-        or not folder.is_dir()
-        or not os.access(path if path.exists() else folder, os.W_OK)
-    ):
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
         raise argparse.ArgumentTypeError(f"cannot write {text}")
     return path
 

@@ -48,6 +48,8 @@ class Commands:
         """Without its `-o`. Equal for every build that can share the object."""
         options = _without(self._options, ("-L", "-l", "-Xlinker"))
         options = [option for option in options if not _LINK_ONLY.fullmatch(option)]
+        if source.suffix == ".c":
+            options += self._toolchain.platform_macros
         return [*self._hipcc(), *options, *self._search_path([source]), "-c", str(source)]
 
     def link(self, objects: Sequence[str]) -> list[str]:

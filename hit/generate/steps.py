@@ -65,6 +65,7 @@ class Steps:
 
     def write(self, build_root: Path) -> None:
         """Also removes what is no longer planned, so that nothing can run it."""
+        (build_root / STEPS).mkdir(parents=True, exist_ok=True)
         current = {f"{step.name}.step" for step in self.all}
         for description in (build_root / STEPS).glob("*.step"):
             if description.name not in current:

@@ -45,7 +45,7 @@ def attach_companions(plan: Plan, graph: BuildGraph) -> None:
 
     @cache
     def opened_by(build: Build, arguments: frozenset[str]) -> list[Build]:
-        clues = [clues_in(path) for path in plan.sources_of(build)]
+        clues = [clues_in(path) for path in {build.file.path, *plan.sources_of(build)}]
         names = arguments.union(*(clue.names for clue in clues))
         named = [each for name in sorted(names) for each in by_name.get(name, [])]
         if not any(clue.starts_programs for clue in clues):

@@ -36,6 +36,7 @@ class Nvidia(Toolchain):
     options_section = "NVCC_OPTIONS"
     mask_variables = ("CUDA_VISIBLE_DEVICES",)
     architecture_without_device = "sm_90"
+    platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
 
     cuda: Cuda
 
@@ -140,7 +141,7 @@ def _find_cuda() -> Path:
 
 def _header_flags(prefix: Path, cuda_root: Path) -> list[str]:
     folders = {prefix / "include", cuda_root / "include"} - {Path("/usr/include")}
-    return ["-D__HIP_PLATFORM_NVIDIA__", *(f"-isystem{folder}" for folder in sorted(folders))]
+    return [*Nvidia.platform_macros, *(f"-isystem{folder}" for folder in sorted(folders))]
 
 
 def _examine(root: Path, hip: Installation, prefix: Path) -> Cuda:

@@ -28,6 +28,8 @@ class Toolchain:
     )
     """Each selects among the devices that the later ones leave."""
     architecture_without_device: ClassVar[str] = "gfx906"
+    platform_macros: ClassVar[tuple[str, ...]] = ("-D__HIP_PLATFORM_AMD__",)
+    """HIP's headers need these in a file that is not compiled as HIP."""
 
     prefix: Path
     description: str
@@ -55,7 +57,7 @@ class Toolchain:
 
     def host_flags(self) -> list[str]:
         """What a plain C or C++ compiler needs to read HIP's headers."""
-        return ["-D__HIP_PLATFORM_AMD__", "-isystem", str(self.prefix / "include")]
+        return [*self.platform_macros, "-isystem", str(self.prefix / "include")]
 
     def host_libraries(self) -> list[str]:
         return [f"-L{self.library_folder}", "-lamdhip64"]

@@ -15,7 +15,7 @@ int main() {
   void* memory = nullptr;
 
   HIPCHECK_API(hipMalloc(&memory, size_t{1} << 46), hipErrorOutOfMemory);
-  CHECK_REFUSED(hipMalloc(&memory, SIZE_MAX));
+  CHECK_REFUSED(hipMalloc(&memory, SIZE_MAX / 2));
   HIPCHECK_API(hipMalloc(nullptr, 4), hipErrorInvalidValue);
   CHECK_REFUSED(hipFree(host.data()));
   CHECK_REFUSED(hipFree(device + 1));

@@ -24,9 +24,8 @@ __global__ void sumAndFree(uint8_t** blocks, unsigned* sums) {
   free(blocks[owner]);
 }
 
-// In all, this asks for far more than the heap holds.
-__global__ void recycle(uint8_t* volatile* block, unsigned* refusals) {
-  for (int round = 0; round < 4096; ++round) {
+__global__ void recycle(uint8_t* volatile* block, size_t mebibytes, unsigned* refusals) {
+  for (size_t round = 0; round < mebibytes; ++round) {
     *block = static_cast<uint8_t*>(malloc(1 << 20));
     if (*block == nullptr) ++*refusals;
     free(*block);
@@ -47,9 +46,11 @@ int main() {
     CHECK_EQ(sums.read(), tabulate(sums.size(), [](size_t i) { return i % 251 * lengthOf(i); }));
   }
 
-  trying("allocating what was freed");
+  trying("allocating more than the heap holds, a piece at a time");
+  size_t heapBytes = 0;
+  HIPCHECK(hipDeviceGetLimit(&heapBytes, hipLimitMallocHeapSize));
   const DeviceArray<unsigned> refusals(1, 0);
-  recycle<<<1, 1>>>(blocks.get(), refusals);
+  recycle<<<1, 1>>>(blocks.get(), std::min<size_t>(2 * heapBytes >> 20, 4096), refusals);
   CHECK_EQ(refusals.read(), 0);
   passed();
 }
