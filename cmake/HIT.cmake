@@ -5,13 +5,13 @@
 #   hit_add_files([<config>] <dir> <label> <parent target> <file>...)
 #
 # The calls only take notes. One scanner process reads them when the top folder is done.
-set(HIP_CTEST_CONFIG_DEFAULT "default")
-set(HIP_CTEST_CONFIG_PERFORMANCE "performance")
-
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/HITTargets.cmake")
 
+# In the cache, so that they reach a project that has us as a subfolder.
+set(HIP_CTEST_CONFIG_DEFAULT "default" CACHE INTERNAL "")
+set(HIP_CTEST_CONFIG_PERFORMANCE "performance" CACHE INTERNAL "")
 set(HIT_PLATFORM "$ENV{HIT_PLATFORM}" CACHE STRING "auto (if empty), amd, nvidia or cpu")
 set(HIT_TIMEOUT 300 CACHE STRING "Seconds that a test may take")
 

@@ -8,7 +8,7 @@ import shlex
 import signal
 import sys
 
-from hit import __version__
+from hit import __version__, resources
 from hit.errors import HitError
 
 _COMMANDS = ("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure")
@@ -38,9 +38,18 @@ def main(argv: list[str] | None = None) -> int:
         return 2
 
 
+class _PrintCMakeDir(argparse.Action):
+    """The `version` action would wrap a long path."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(resources.CMAKE)
+        parser.exit()
+
+
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="hit", description="Builds, runs and judges HIP tests.")
     parser.add_argument("--version", action="version", version=f"hit {__version__}")
+    parser.add_argument("--cmake-dir", action=_PrintCMakeDir, nargs=0, help="print HIT_DIR and exit")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     chosen = words[0] if words and words[0] in _COMMANDS else None
     # Importing only the chosen command keeps the start quick.

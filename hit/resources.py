@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parent
+ROOT = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.parent
+"""A wheel has them inside the package, and a checkout beside it."""
 CMAKE = ROOT / "cmake"
 CPU_DEVICE = ROOT / "cpu"
 LAUNCHER = ROOT / "launcher"

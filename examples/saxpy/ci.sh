@@ -1,0 +1,8 @@
+#!/bin/sh
+# Tests this project on a machine with no GPU. It needs `hit` on PATH.
+set -eu
+cd "$(dirname "$0")"
+
+cmake -S . -B build -DHIT_DIR="$(hit --cmake-dir)" -DHIT_PLATFORM=cpu
+hit check build --junit build/junit.xml --html build/report.html
+hit check build --sanitize memory

@@ -1,0 +1,32 @@
+// saxpy gives every element its value, and leaves the next one alone.
+
+/* HIT_START
+ * BUILD: %t %s
+ * TEST_NAMED: %t one -N 1
+ * TEST_NAMED: %t part_of_a_block -N 1000
+ * TEST_NAMED: %t many -N 1M LABELS slow
+ * HIT_END
+ */
+
+#include "saxpy.h"
+#include "test_common.h"
+
+int main(int argc, char** argv) {
+  HipTest::parseStandardArguments(argc, argv, true);
+  float *x = nullptr, *y = nullptr;
+  HIPCHECK(hipHostMalloc(&x, (N + 1) * sizeof *x));
+  HIPCHECK(hipHostMalloc(&y, (N + 1) * sizeof *y));
+  for (size_t i = 0; i <= N; ++i) {
+    x[i] = i + 1;
+    y[i] = 5;
+  }
+
+  HIPCHECK(saxpy(2.0f, x, y, N));
+  HIPCHECK(hipDeviceSynchronize());
+
+  for (size_t i = 0; i <= N; ++i) {
+    const float expected = i < N ? 2 * i + 7 : 5;
+    if (y[i] != expected) failed("y[%zu] is %g, not %g", i, y[i], expected);
+  }
+  passed();
+}
