@@ -49,7 +49,9 @@ class _PrintCMakeDir(argparse.Action):
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="hit", description="Builds, runs and judges HIP tests.")
     parser.add_argument("--version", action="version", version=f"hit {__version__}")
-    parser.add_argument("--cmake-dir", action=_PrintCMakeDir, nargs=0, help="print HIT_DIR and exit")
+    parser.add_argument(
+        "--cmake-dir", action=_PrintCMakeDir, nargs=0, help="print HIT_DIR and exit"
+    )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     chosen = words[0] if words and words[0] in _COMMANDS else None
     # Importing only the chosen command keeps the start quick.

@@ -11,7 +11,10 @@ ROOT = Path(__file__).resolve().parent.parent
 _CMAKE_PROJECTS = ("cpu", "launcher", "precompile", "tests/harness/runtime")
 _INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]', re.MULTILINE)
 _HOST = ["-D__HIP_PLATFORM_AMD__", f"-I{ROOT}/tests/common", f"-I{ROOT}/tests/src"]
-_HIP = ["-xhip", "--cuda-host-only", "-nogpulib", "--rocm-path=/usr", "-std=c++17", *_HOST]
+_HOST += [f"-I{ROOT}/examples/saxpy/include"]
+# Clang doesn't find the version of Debian's HIP, and would take it for one with older headers.
+_HIP = ["-xhip", "--cuda-host-only", "-nogpulib", "--rocm-path=/usr", "--hip-version=5.2"]
+_HIP += ["-std=c++17", *_HOST]
 _DEVICE_LIBRARY = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-nogpulib", "-ffreestanding"]
 
 
@@ -40,7 +43,9 @@ def tidy_commands(files: list[Path], work: Path) -> dict[str, list[str]]:
         add(_name([file]), file, _flags_alone(file))
     groups: dict[Path, list[Path]] = {}
     for file in programs:
-        groups.setdefault(Path(*file.relative_to(ROOT).parts[:2]), []).append(file)
+        # Catch2 tests have macros of their own, which would clash with test_common's.
+        top = file.relative_to(ROOT).parent.parts[:2]
+        groups.setdefault(Path(*top, file.suffix), []).append(file)
     for folder, members_of_group in groups.items():
         unit = _join_programs(members_of_group, work / folder / "programs.hip")
         add(_name(members_of_group), unit, _HIP)
@@ -57,8 +62,10 @@ def _units_of_project(project: str, build: Path) -> list[tuple[Path, list[str]]]
 
 
 def _is_hip_program(file: Path) -> bool:
-    is_test = file.relative_to(ROOT).parts[0] in ("tests", "bench", "examples")
-    return is_test and file.suffix != ".c" and not file.is_relative_to(ROOT / "tests/common")
+    relative = file.relative_to(ROOT)
+    is_test = relative.parts[0] in ("tests", "bench", "examples") and "common" not in relative.parts
+    # A file that refuses hipcc is there for the host's compiler.
+    return is_test and file.suffix != ".c" and "#error" not in file.read_text()
 
 
 def _flags_alone(file: Path) -> list[str]:

@@ -6,7 +6,9 @@ import subprocess
 TWO = {"HIT_CPU_DEVICES": "2"}
 # Fails if another test holds one of its devices.
 CLAIMS = """
-    for d in $(echo $HIP_VISIBLE_DEVICES | tr , ' '); do mkdir held$d || exit 1; mine="$mine held$d"; done
+    for d in $(echo $HIP_VISIBLE_DEVICES | tr , ' '); do
+        mkdir held$d || exit 1; mine="$mine held$d"
+    done
     sleep 0.3; rmdir $mine; echo "on $HIP_VISIBLE_DEVICES PASSED"
 """
 

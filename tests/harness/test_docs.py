@@ -69,7 +69,9 @@ def test_the_reference_is_the_language():
         usage = f"{name} {section.usage}".strip()
         rows.append(f"| `{usage}` | {scopes[section.on]} | {section.meaning} |")
     rows += [f"| `%{name}` | {meaning} |" for name, meaning in language.PLACEHOLDERS.items()]
-    assert re.findall(r"^\| `[A-Z_]+[:` ].*\|.*\|$|^\| `%.*", page, re.MULTILINE)[: len(rows)] == rows
+    assert (
+        re.findall(r"^\| `[A-Z_]+[:` ].*\|.*\|$|^\| `%.*", page, re.MULTILINE)[: len(rows)] == rows
+    )
     assert f"| {language.MAX_FILE_BYTES >> 20} MiB |" in page
     assert f"| {language.MAX_DIRECTIVES_PER_FILE:,} |" in page
     assert f"| {language.MAX_DIRECTIVE_CHARACTERS:,} |" in page

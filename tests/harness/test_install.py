@@ -70,7 +70,9 @@ def test_an_install_from_git_runs_a_test_from_any_folder(tmp_path, example):
     shutil.rmtree(source)
     shutil.copy(example / "include/saxpy.h", example / "tests")
 
-    output = run("hit", "run", example / "tests/values.cpp", "-B", tmp_path / "b", cwd="/", PATH=path)
+    output = run(
+        "hit", "run", example / "tests/values.cpp", "-B", tmp_path / "b", cwd="/", PATH=path
+    )
     assert "3 passed" in output
     assert "gave the right values" in run("hit", "doctor", cwd="/", PATH=path)
 
