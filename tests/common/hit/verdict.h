@@ -117,6 +117,7 @@ struct Passed<Returns::Nothing> {
 
 }  // namespace hit
 
+// NOLINTNEXTLINE(bugprone-lambda-function-name): a lambda is known by that very name.
 #define HIT_PASSED_RESULT ::hit::Passed<::hit::returnOf(__PRETTY_FUNCTION__, __func__)>::leave()
 #else
 #define HIT_PASSED_RESULT 0
