@@ -36,7 +36,8 @@ void require(bool holds, const char* what) {
 
 float* allocate() {
   void* memory = nullptr;
-  require(hipHostMalloc(&memory, kElements * sizeof(float), 0) == hipSuccess, "hipHostMalloc");
+  require(hipHostMalloc(&memory, kElements * sizeof(float), hipHostMallocDefault) == hipSuccess,
+          "hipHostMalloc");
   return static_cast<float*>(memory);
 }
 
