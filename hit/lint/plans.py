@@ -15,6 +15,7 @@ from hit.scan.diagnostics import Diagnostic, Place, warning
 from hit.scan.discovery import is_source
 
 _OPENS_FILES = (*STARTS_CHILDREN, "dlopen", "hipModuleLoad", "hipModuleLoadData")
+_KNOWN_HEADER = re.compile(r"hip[/_]|test_common\.h|timer\.h")
 _FILE_NAME = re.compile(r"[\w.+-]+")
 
 
@@ -105,11 +106,23 @@ class _Programs:
 
     def _find_is_silent(self, build: Build) -> bool:
         sources = self._sources(build)
-        words = (word for part in build.directive.sections.values() for word in part)
-        if not sources or any("PASSED" in word.text for word in (*words, *build.directive.words)):
+        parts = (build.directive.words, *build.directive.sections.values())
+        words = [word.text for part in parts for word in part]
+        if not sources or any("PASSED" in word for word in words):
+            return False
+        # The plan's own reading follows no -I.
+        sources = list(dict.fromkeys(e for source in sources for e in self._project.unit(source)))
+        has_include_flags = any(word.startswith(("-I", "-i")) for word in words)
+        if has_include_flags and any(map(self._misses_a_header, sources)):
             return False
         for source in sources:
             starts_children = any(source.code.calls(name) for name in STARTS_CHILDREN)
             if starts_children or first_case(source, sources) is not None:
                 return False
         return not can_print_passed(sources)
+
+    def _misses_a_header(self, source: Source) -> bool:
+        return any(
+            is_quoted and not _KNOWN_HEADER.match(name) and not self._project.header(source, name)
+            for name, _, is_quoted in source.includes
+        )

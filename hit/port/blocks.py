@@ -67,14 +67,20 @@ class Blocks:
     def sections_for(self, program: Source) -> list[str]:
         """What hipcc must be told, and where it can't build the program at all."""
         sources = [program, *self.companions(program)]
-        if any(map(_needs_cuda, sources)):
-            return ["EXCLUDE_HIP_PLATFORM amd"]
+        files = self._with_headers(sources)
+        folders = dict.fromkeys(f for each in files for f in self._project.include_folders(each))
+        flags = [f"-I%S/{os.path.relpath(each, program.path.parent)}" for each in folders]
+        sections = ["HIPCC_OPTIONS", *map(_as_word, flags)] if flags else []
         in_c = self._with_headers([each for each in sources if each.path.suffix == ".c"])
-        if any(each.code.find("__global__") for each in in_c):
-            return ["CLANG_OPTIONS -x hip NVCC_OPTIONS -x cu"]
-        if any(_HIP_HEADER.match(name) for each in in_c for name, *_ in each.includes):
-            return ["CLANG_OPTIONS -D__HIP_PLATFORM_AMD__"]  # hipcc defines it only for C++.
-        return []
+        if any(map(_needs_cuda, sources)):
+            sections.append("EXCLUDE_HIP_PLATFORM amd")
+        elif any(each.code.find("__global__") for each in in_c):
+            sections.append("CLANG_OPTIONS -x hip NVCC_OPTIONS -x cu")
+        elif any(_HIP_HEADER.match(name) for each in in_c for name, *_ in each.includes):
+            sections.append("CLANG_OPTIONS -D__HIP_PLATFORM_AMD__")  # hipcc does so only for C++.
+        if any(each.code.calls("hiprtcCreateProgram") for each in files):
+            sections.append("LINK_OPTIONS -lhiprtc")
+        return sections
 
     def target_for(self, program: Source) -> str:
         """`%t`, unless another file or a folder has that name."""

@@ -23,6 +23,8 @@ from hit.scan.directives import Directive
 
 _EXPECT_EXIT = re.compile(r"[ \t]*EXPECT_EXIT[ \t]+$")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "!", "")
+_STATEMENTS = {"failed", "HIPCHECK_API", "HIP_PRINT_STATUS"}
+_BEFORE_A_STATEMENT = (";", "{", "}", ")", ":", "else")
 _OPERATOR_WORDS = {"and", "or", "xor", "bitand", "bitor", "not_eq"}
 
 
@@ -147,6 +149,13 @@ def _checks(code: Code) -> Iterator[Edit]:
         is_plain = message.kind == "string" and "%" not in message.text
         if is_plain and code.partner[call + 1] == call + 3:
             yield replace(code, call, "FAIL")
+    # The old header's macros needed no semicolon.
+    for name in sorted(_STATEMENTS - code.macros):
+        for call in code.calls(name):
+            closer = code.partner[call + 1]
+            is_unended = code.word(closer + 1) in ("}", "#") or code.is_name(closer + 1)
+            if is_unended and not code.line_of[call] and code.before(call) in _BEFORE_A_STATEMENT:
+                yield insert(code.tokens[closer].end, ";")
 
 
 def _is_one_comparison(code: Code, condition: range) -> bool:

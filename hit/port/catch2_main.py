@@ -19,9 +19,9 @@ def main_as_case(source: Source, main: Function, needs_passed: bool) -> Iterator
     code = source.code
     yield from _heading(source, main)
     own = list(_own_tokens(code, main))
-    passes = [] if "passed" in code.macros else code.calls("passed")
+    passes = set() if "passed" in code.macros else set(code.calls("passed"))
     advice = "let main() alone decide"
-    refuse_any(source, sorted(set(passes) - set(own)), "passed() is outside main()", advice)
+    refuse_any(source, sorted(passes - set(own)), "passed() is outside main()", advice)
     _refuse_hidden_returns(source, own)
 
     # The statements that end main() with success can simply go.

@@ -30,7 +30,7 @@ class Declaration:
 @cache
 def declarations(code: Code) -> list[Declaration]:
     old = old_kernels(code)
-    dummies = {kernel.dummy.stop - 1 for kernel in old}
+    dummies = {kernel.dummy_name for kernel in old}
     uses = {name: _uses(code, name, dummies) for name in {code.word(each) for each in dummies}}
     ends = sorted(code.find("{") + code.find(";"))
     found = {kernel.name: _old(code, kernel, ends, uses) for kernel in old}
@@ -80,8 +80,7 @@ def _parameters_after(code: Code, index: int) -> int:
 
 def _old(code: Code, kernel: OldKernel, ends: list[int], uses: dict[str, list[int]]) -> Declaration:
     name, line = code.word(kernel.name), code.line_of[kernel.name]
-    last = code.word(kernel.dummy.stop - 1)
-    dummy_name = "" if last in ("hipLaunchParm", "const", "&") else last
+    dummy_name = code.word(kernel.dummy_name)
 
     at = bisect_left(ends, code.partner[kernel.parameters])
     end = ends[at] if at < len(ends) else NOWHERE
@@ -93,7 +92,7 @@ def _old(code: Code, kernel: OldKernel, ends: list[int], uses: dict[str, list[in
     obstacle = ""
     if line and (name in line.parameters or code.before(kernel.name) == "##" or end >= line.stop):
         obstacle = "a macro declares the kernel"
-    elif dummy_name and bisect_left(uses[last], kernel.name) < bisect_left(uses[last], stop):
+    elif bisect_left(uses[dummy_name], kernel.name) < bisect_left(uses[dummy_name], stop):
         obstacle = f"{name} uses its parameter {dummy_name}"
 
     head = code.head_of(kernel.name)

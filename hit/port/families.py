@@ -78,6 +78,8 @@ class Unit:
     def __init__(self, files: list[Source], members: Members) -> None:
         self._files, self._members = files, members
         self.kernels: dict[str, dict[str, Overloads]] = defaultdict(dict)
+        self.out_of_sight: dict[str, Source] = {}
+        """The kernels that are launched here, but not declared."""
         self._explained: set[tuple[Source, int]] = set()
         self._free_in_macros = set().union(*(free_in_macros(each.code) for each in files))
         self._has_own_macro = any("hipLaunchKernel" in each.code.macros for each in files)
@@ -181,6 +183,7 @@ class Unit:
             launch.has_kernel = True
         elif not candidates:
             launch.block(f"the kernel {word} is out of sight", source)
+            self.out_of_sight[word] = source
         for overloads in candidates:
             launch.has_kernel = True
             if overloads.old:

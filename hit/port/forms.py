@@ -43,6 +43,7 @@ PLATFORM_MACROS = {
 }
 
 _PUBLIC_HEADERS = (
+    "hip_bfloat16.h",
     "hip_common.h",
     "hip_complex.h",
     "hip_cooperative_groups.h",
@@ -75,7 +76,10 @@ SYMBOL_ARGUMENTS = {
     "hipGetSymbolSize": 1,
 }
 
-HCC_HEADERS = ("hc.hpp", "hc_am.hpp", "hc_defines.h", "hc_math.hpp", "hc_printf.hpp", "amp.h")
+HCC_HEADERS = (
+    *("hc.hpp", "hc_am.hpp", "hc_defines.h", "hc_math.hpp", "hc_printf.hpp"),
+    *("amp.h", "hcc.h", "hip/hcc.h"),
+)
 INSTEAD_OF_HCC = "use HIP's own API, or delete the code"
 
 _HC_NAMESPACE = ForPerson("hc:: went with hcc", INSTEAD_OF_HCC)
@@ -90,6 +94,7 @@ FOR_PERSON = {
     "hc ::": _HC_NAMESPACE,
     "namespace hc": _HC_NAMESPACE,
     "[ [ hc": _HC_ATTRIBUTE,
+    "cpu , hc ] ]": _HC_ATTRIBUTE,
     "__attribute__ ( ( hc": _HC_ATTRIBUTE,
     **{
         name: ForPerson(f"{name} went with hcc", INSTEAD_OF_HCC)

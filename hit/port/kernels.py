@@ -12,22 +12,27 @@ from hit.port.families import Member, Members, Obstacle, Unit
 from hit.port.findings import Finding
 from hit.port.programs import main_of
 from hit.port.project import Project, Source
+from hit.scan.discovery import is_source
 from hit.scan.launches import old_kernels
 
 
 def old_launches(project: Project) -> Iterator[Finding]:
     members: Members = {}
     undefined: dict[tuple[str, str], list[Member]] = defaultdict(list)
+    out_of_sight: dict[str, Source] = {}
     for files in project.units:
         if any(
             each.code.find("hipLaunchParm") or each.code.find("hipLaunchKernel") for each in files
         ):
-            for name, by_namespace in Unit(files, members).kernels.items():
+            unit = Unit(files, members)
+            out_of_sight |= unit.out_of_sight
+            for name, by_namespace in unit.kernels.items():
                 for namespace, overloads in by_namespace.items():
                     if overloads.old and not overloads.is_defined:
                         undefined[namespace, name].append(overloads.old)
     _join_across_units(members, undefined)
     _block_those_loaded_by_name(project, members)
+    _block_those_launched_unseen(members, out_of_sight)
 
     families: dict[Member, list[Member]] = defaultdict(list)
     for member in members.values():
@@ -64,6 +69,14 @@ def _block_those_loaded_by_name(project: Project, members: Members) -> None:
         name = member.source.code.word(member.index)
         if member.declaration and member.declaration.has_c_name and name in strings:
             member.block(f"{name} is also loaded from a module", strings[name])
+
+
+def _block_those_launched_unseen(members: Members, out_of_sight: dict[str, Source]) -> None:
+    """An -I that we can't follow may bring any header to such a launch."""
+    for member in members.values():
+        name = member.source.code.word(member.index)
+        if member.declaration and name in out_of_sight and not is_source(member.source.path):
+            member.block(f"a launch that shows no header may mean this {name}", out_of_sight[name])
 
 
 def _obstacle_of(family: list[Member], project: Project) -> Obstacle | None:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from hit.port import forms
+from hit.port.coordinates import coordinate
 from hit.port.findings import Edit, Finding, insert, replace
 from hit.port.project import Project, Source
-from hit.port.scopes import functions_declaring
 from hit.scan.code import NOWHERE, Code, PreprocessorLine
 
 _RETURN_TYPES = ("hipError_t", "void", "int", "bool", "auto")
-_TAKE_ANY_TYPE = ("printf", "min", "max", "decltype", "sizeof", "make_pair", "make_tuple")
 _CONDITIONS = ("if", "elif", "ifdef", "ifndef", "undef")
 
 
@@ -31,6 +30,8 @@ def _headers(source: Source, project: Project) -> Iterator[Finding]:
             yield Finding(source, start, f"{name} went with hcc", forms.INSTEAD_OF_HCC)
         elif "hcc_detail/" in name:
             yield Finding(source, start, f"{name} went with hcc", "include hip/hip_runtime.h")
+        elif "nvcc_detail/" in name:
+            yield Finding(source, start, f"{name} is gone", "include hip/hip_runtime.h")
 
 
 def _renames(source: Source, project: Project) -> Iterator[Finding]:
@@ -39,10 +40,6 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
     @cache
     def words_on(line: PreprocessorLine) -> set[str]:
         return set(code.words(range(line.start, line.stop)))
-
-    @cache
-    def templates() -> set[str]:
-        return {name for each in project.unit(source) for name in _function_templates(each.code)}
 
     for old, rename in forms.PLATFORM_MACROS.items():
         for index in code.find(old):
@@ -55,15 +52,9 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
         uses = [index for index in code.find(old) if _is_use(code, index)]
         if not uses or _is_own(old, source, project):
             continue
-        built_in = rename.new.partition(".")[0]
-        hiding = functions_declaring(code, built_in) - {None} if old in forms.COORDINATES else set()
         for index in uses:
-            start = code.tokens[index].start
-            if code.function_at(index) in hiding:
-                advice = f"rename the variable {built_in}, which hides it, and write {rename.new}"
-                yield Finding(source, start, f"{old} {rename.why}", advice)
-            elif old in forms.COORDINATES:
-                yield _coordinate(source, index, rename, templates())
+            if old in forms.COORDINATES:
+                yield coordinate(source, index, rename, project)
             elif old == "hipMallocHost":
                 yield _host_allocation(source, index, rename)
             else:
@@ -103,27 +94,6 @@ def _renamed(source: Source, index: int, rename: forms.Rename, *more: Edit) -> F
     edits = (replace(source.code, index, rename.new), *more)
     message = f"{token.text} {rename.why}"
     return Finding(source, token.start, message, f"write {rename.new}", edits, rename.note)
-
-
-@cache
-def _function_templates(code: Code) -> set[str]:
-    return {code.word(name) for name, *_ in code.functions if "template" in code.head_of(name)}
-
-
-def _coordinate(source: Source, index: int, rename: forms.Rename, templates: set[str]) -> Finding:
-    """In HIP 5 `threadIdx.x` is an object, which becomes a number only where a type asks for it."""
-    code = source.code
-    before, after = code.before(index), code.word(index + 1)
-    is_argument = before in ("(", ",") and after in (",", ")")
-    callee = code.word(code.parent[index] - 1) if is_argument else ""
-    is_initial_value = before in ("=", "{") and after in (";", ",", "}")
-    is_deduced = is_initial_value and "auto" in code.head_of(index - 1)
-    is_branch = before == "?" and after == ":"
-    if callee in _TAKE_ANY_TYPE or callee in templates or is_deduced or is_branch:
-        rename = rename._replace(new=f"unsigned({rename.new})")
-    if callee in ("min", "max"):
-        rename = rename._replace(note=f"{code.word(index)} was a size_t, and is now unsigned")
-    return _renamed(source, index, rename)
 
 
 def _host_allocation(source: Source, index: int, rename: forms.Rename) -> Finding:

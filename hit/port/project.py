@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +11,16 @@ from typing import NamedTuple
 
 from hit.errors import HitError
 from hit.files import absolute
+from hit.port import forms
 from hit.scan.code import Code
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, warning
 from hit.scan.directives import ParsedFile, parse
 from hit.scan.discovery import enclosing_suite, is_source, walk
 from hit.scan.sources import read_source
 
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl")
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
+_INCLUDE_FOLDERS = ("include", "inc", "common")
+_MOST_NAMESAKES = 32
 _LINE_END = re.compile(r"\r\n?|\n")
 _HEADER_NAME = re.compile(r'"([^"\0]{1,250})"|<([^>\0]{1,250})>')
 
@@ -44,10 +48,13 @@ class Source:
 
     @cached_property
     def includes(self) -> list[Include]:
-        found = []
-        for line in self.code.lines:
-            if line.keyword == "include" and line.stop > line.start + 2:
-                start = self.code.tokens[line.start + 2].start
+        """With those that a condition asks for, which must keep the same name."""
+        code, found = self.code, []
+        keywords = [line.start + 1 for line in code.lines if line.keyword == "include"]
+        for before in sorted([*keywords, *(each + 1 for each in code.find("__has_include"))]):
+            line = code.line_of[before - 1]
+            if line and before + 1 < line.stop:
+                start = code.tokens[before + 1].start
                 if name := _HEADER_NAME.match(self.text, start):
                     found.append(Include(name[1] or name[2], start + 1, bool(name[1])))
         return found
@@ -76,6 +83,7 @@ class Project:
         """With the files given."""
         self._by_real_path: dict[str, Source | None] = {}
         self._headers: dict[Source, dict[str, Source]] = {}
+        self._include_folders: dict[Source, list[Path]] = defaultdict(list)
         self._suites: dict[Path, Path | None] = {}
         self._folders = [path for path in self.paths if path.is_dir()]
 
@@ -89,6 +97,9 @@ class Project:
         roots = {self._suite(folder) or folder: bool(self._suite(folder)) for folder in around}
         beside = (file for root, deep in roots.items() for file in _files_in(root, [], deep))
         self.sources = list(dict.fromkeys([*self.given, *self._load_all(beside, [])]))
+        self._by_name: dict[str, list[Source]] = defaultdict(list)
+        for source in self.sources:
+            self._by_name[source.path.name].append(source)
         known = set(self.sources)
         for source in self.sources:
             new = [each for each in dict.fromkeys(self.headers_of(source)) if each not in known]
@@ -107,9 +118,13 @@ class Project:
             self._headers[source] = {}
             for include in source.includes:
                 found = (self.at(absolute(folder / include.name)) for folder in folders)
-                if header := next(filter(None, found), None):
+                if header := next(filter(None, found), None) or self._elsewhere(source, include):
                     self._headers[source][include.name] = header
         return self._headers[source].get(name)
+
+    def include_folders(self, source: Source) -> list[Path]:
+        """Those that only an -I brings to the file's includes."""
+        return self._include_folders[source] if self.headers_of(source) else []
 
     def headers_of(self, source: Source) -> list[Source]:
         return list(filter(None, (self.header(source, each.name) for each in source.includes)))
@@ -139,6 +154,22 @@ class Project:
                 covered.update(units[-1])
         return units
 
+    def _elsewhere(self, source: Source, include: Include) -> Source | None:
+        """The one file of that name in sight, to which an -I must lead."""
+        parts = Path(include.name).parts
+        namesakes = self._by_name.get(Path(include.name).name, [])
+        is_hips = include.name in forms.HEADERS or include.name.startswith("hip/")
+        if is_hips or len(namesakes) > _MOST_NAMESAKES:
+            return None
+        matches = [each for each in namesakes if _ends_with(each.path, parts)]
+        if len(matches) != 1 or matches[0] is source:
+            return None
+        folder = matches[0].path.parents[len(parts) - 1]
+        if not include.is_quoted and folder.name not in _INCLUDE_FOLDERS:
+            return None  # It is more likely the system's.
+        self._include_folders[source].append(folder)
+        return matches[0]
+
     def _suite(self, folder: Path) -> Path | None:
         if folder not in self._suites:
             self._suites[folder] = enclosing_suite(folder)
@@ -162,6 +193,10 @@ class Project:
             elif "\0" not in content[:1024]:
                 self._by_real_path[real] = Source(path, content)
         return self._by_real_path[real]
+
+
+def _ends_with(path: Path, parts: tuple[str, ...]) -> bool:
+    return len(path.parts) > len(parts) and path.parts[-len(parts) :] == parts
 
 
 def _is_header(name: str) -> bool:

@@ -1,8 +1,9 @@
 """Where a name is declared, as far as tokens show it."""
 
 from functools import cache
+from itertools import pairwise
 
-from hit.scan.code import Code, Function
+from hit.scan.code import NOWHERE, Code, Function
 
 _NOT_TYPES = ("return", "else", "case", "sizeof", "do")
 
@@ -35,3 +36,32 @@ def _is_operand(code: Code, index: int) -> bool:
 def functions_declaring(code: Code, name: str) -> set[Function | None]:
     """None stands for the file's own scope."""
     return {code.function_at(index) for index in code.find(name) if _is_declared_at(code, index)}
+
+
+def is_hidden(code: Code, name: str, index: int) -> bool:
+    """Whether a local, a parameter or a member hides the global `name` at this token."""
+    function = code.function_at(index)
+    if function is None:
+        return False
+    classes = _classes_declaring(code, name)
+    own_class = code.qualifier(function.name) or _class_named_at(code, code.parent[function.name])
+    return function in functions_declaring(code, name) or (bool(own_class) and own_class in classes)
+
+
+def is_at_namespace_scope(code: Code, index: int) -> bool:
+    brace = code.parent[index]
+    if brace == NOWHERE:
+        return True
+    head = code.head_of(brace)
+    return code.word(brace) == "{" and ("namespace" in head or head[:1] in (['"C"'], ['"C++"']))
+
+
+@cache
+def _classes_declaring(code: Code, name: str) -> set[str]:
+    members = (each for each in code.find(name) if not code.function_at(each))
+    return {_class_named_at(code, code.parent[e]) for e in members if _is_declared_at(code, e)}
+
+
+def _class_named_at(code: Code, brace: int) -> str:
+    head = code.head_of(brace) if code.word(brace) == "{" else []
+    return next((name for name, word in pairwise(head) if word in ("struct", "class")), "")

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from hit.scan.code import Code
 from hit.scan.tokens import Token, code_tokens
 
 _HEADER = re.compile(r"hip_test_(common|checkers)\.hh|resource_guards\.hh|catch\.hpp|catch2/.*")
 _OWN_MAIN = re.compile(r"define\s+CATCH_CONFIG_(?:MAIN|RUNNER)\b")
 _NAME_PREFIXES = {"TEST_CASE": "", "SCENARIO": "Scenario: "}
 _SIMPLE_ESCAPE = re.compile(r"\\(.)")
+_NUMERIC_ESCAPE = re.compile(r"\\[0-7xuU]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,18 @@ def cases_in(texts: Iterable[str]) -> Cases:
     names: list[str] = []
     may_be_more = False
     for text in texts:
-        tokens = code_tokens(text) if "TEST_CASE" in text or "SCENARIO" in text else []
+        code = Code(text if "TEST_CASE" in text or "SCENARIO" in text else "")
+        tokens = code.tokens
         for index, token in enumerate(tokens):
-            if token.kind != "name" or not re.search("TEST_CASE|^SCENARIO", token.text):
+            is_case = token.kind == "name" and re.search("TEST_CASE|^SCENARIO", token.text)
+            if not is_case or index in code.switched_off:
                 continue
             name, end = _string_at(tokens, index + 2)
             if (
                 token.text not in _NAME_PREFIXES
                 or _text_at(tokens, end) not in (",", ")")
                 or not name
+                or code.line_of[index]
             ):
                 may_be_more = True
             elif not re.search(r"\[(?:\.|!hide)", _string_at(tokens, end + 1)[0]):
@@ -60,10 +66,9 @@ def _text_at(tokens: list[Token], index: int) -> str:
 
 
 def _string_at(tokens: list[Token], index: int) -> tuple[str, int]:
-    """The value of the adjacent literals there, and the index after them."""
+    """The adjacent literals there as our main() lists them, and the index after them."""
     value = ""
-    while _text_at(tokens, index).startswith('"'):
-        inside = tokens[index].text[1:-1]
-        value += _SIMPLE_ESCAPE.sub(lambda match: " " if match[1] in "nt" else match[1], inside)
+    while (text := _text_at(tokens, index)).startswith('"') and not _NUMERIC_ESCAPE.search(text):
+        value += _SIMPLE_ESCAPE.sub(lambda at: " " if at[1] in "abfnrtv" else at[1], text[1:-1])
         index += 1
-    return value, index
+    return _CONTROL.sub(" ", value).encode(errors="replace").decode(), index

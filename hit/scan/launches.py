@@ -9,6 +9,7 @@ from hit.scan.code import NOWHERE, Code
 
 _FUNCTION_ARGUMENTS = 6
 _MACRO_SETTINGS = 5
+_MOST_TRIMMINGS = 4
 _BEFORE_A_STATEMENT = (";", "{", "}", ")", ":", "else", "do")
 _ARRAY_OF_ARGUMENTS = re.compile(r"^(?:null|nullptr|void|&|data)$|(?<!__va_)arg|param", re.I)
 
@@ -18,7 +19,8 @@ class OldKernel(NamedTuple):
     parameters: int
     """The opening bracket."""
     dummy: range
-    """`hipLaunchParm lp`."""
+    """`hipLaunchParm lp`, with its attributes."""
+    dummy_name: int
 
 
 def launch_forms(texts: list[str]) -> set[str]:
@@ -45,16 +47,27 @@ def old_kernels(code: Code) -> list[OldKernel]:
     """Declarations and definitions whose first parameter is a hipLaunchParm."""
     found = []
     for index in code.find("hipLaunchParm"):
-        start = index - (code.word(index - 1) == "const")
-        stop = index + 1
-        while code.word(stop) in ("const", "&"):
-            stop += 1
-        stop += code.is_name(stop)
-        is_first = code.word(start - 1) == "(" and code.word(stop) in (",", ")")
-        name = code.name_before(start - 1) if is_first else NOWHERE
-        if name != NOWHERE and code.partner[start - 1] != NOWHERE:
-            found.append(OldKernel(name, start - 1, range(start, stop)))
+        opener = code.parent[index]
+        if code.word(opener) != "(" or _after_trimmings(code, opener + 1) != index:
+            continue
+        stop = _after_trimmings(code, index + 1)
+        dummy_name = stop if code.is_name(stop) else NOWHERE
+        stop = _after_trimmings(code, stop + code.is_name(stop))
+        name = code.name_before(opener) if code.word(stop) in (",", ")") else NOWHERE
+        if name != NOWHERE and code.partner[opener] != NOWHERE:
+            found.append(OldKernel(name, opener, range(opener + 1, stop), dummy_name))
     return found
+
+
+def _after_trimmings(code: Code, index: int) -> int:
+    """Steps over a parameter's qualifiers and attributes."""
+    for _ in range(_MOST_TRIMMINGS):
+        pair = code.word(index), code.word(index + 1)
+        if pair[0] in ("const", "&", "::"):
+            index += 1
+        elif pair in (("[", "["), ("__attribute__", "(")):
+            index = max(index, code.partner[index + (pair[0] != "[")] + 1)
+    return index
 
 
 def kernel_named_by(code: Code, argument: range) -> int:

@@ -11,6 +11,7 @@ void inThread(void (*work)()) { std::thread(work).join(); }
 
 TEST_CASE("passed: ~a,b [c] \"d\" * \\") { HipTest::checkVectorADD(one, one, two, 2); }
 TEST_CASE("passed: line\nbreak") { HIP_CHECK_ERROR(hipSetDevice(-1), hipErrorInvalidDevice); }
+TEST_CASE("passed: caf\xe9 \xc3") {}
 TEST_CASE("passed: twin") { CHECK_IMAGE_SUPPORT }
 TEST_CASE("PASSED: TWIN", "[.]") { FAIL("hidden, and not the twin"); }
 TEST_CASE("passed: guards move") {
@@ -22,6 +23,8 @@ TEST_CASE("passed: guards move") {
 }
 TEST_CASE("skipped: alone") { HipTest::HIP_SKIP_TEST("no room"); }
 TEST_CASE("failed: and skipped") { CHECK(false); HipTest::HIP_SKIP_TEST("no room"); }
+TEST_CASE("failed: says PASSED and exits") { CHECK(false); exit(0); }
+TEST_CASE("failed: exits as a skip") { inThread([] { REQUIRE_THREAD(false); }); exit(127); }
 TEST_CASE("failed: 127 times") { for (int i = 0; i < 127; ++i) CHECK(false); }
 TEST_CASE("failed: HIP_CHECK") { HIP_CHECK(hipSetDevice(-1)); }
 TEST_CASE("failed: HIP_CHECK_ERROR") { HIP_CHECK_ERROR(hipSetDevice(0), hipErrorInvalidDevice); }
@@ -50,6 +53,18 @@ def test_each_case_gets_the_verdict_in_its_name(hit, tree):
 
     assert status() == status("--hit-case", "absent") == status("absent") == 1
     assert (status("passed*", "~[.]"), status("skipped*")) == (0, 127)
+
+
+def test_list_shows_the_names_that_are_written_out(hit, tree):
+    body = b"""#include <hip_test_common.hh>
+        TEST_CASE("caf\xe9\\r" "\\"x") {}
+        TEST_CASE("by number: \\x41") {}
+        #define UNUSED TEST_CASE("in a macro")
+        #if 0
+        TEST_CASE("switched off") {}
+        #endif
+    """
+    assert hit("list", tree.write("a.cc", body), "--platform", "cpu").names == ['a/caf? "x']
 
 
 def test_a_named_file_needs_no_block(hit, tree):

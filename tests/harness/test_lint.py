@@ -114,6 +114,15 @@ def test_a_test_that_can_never_print_passed(hit, tree, body, can_pass):
     )
 
 
+def test_a_header_behind_a_flag_may_print_passed(hit, tree):
+    tree.write("include/own.h", '#define FINISH puts("PASSED")\n')
+    build = "BUILD: %t %s HIPCC_OPTIONS -I%S/../include"
+    path = tree.source(
+        "src/a.cpp", build, SOUND[1], body='#include "own.h"\nint main() { FINISH; }'
+    )
+    assert lint(hit, tree) == lint(hit, path) == (0, [])
+
+
 OLD_FORMS = {
     '#include "hip_runtime.h"': "hip/hip_runtime.h",
     "#include <hip/hip_hcc.h>": "hip/hip_ext.h",

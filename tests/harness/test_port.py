@@ -38,6 +38,22 @@ REWRITES = {
         "template <class T> T g(T x) { auto a = 1u, b = unsigned(blockDim.x);"
         " return g(unsigned(blockDim.y)); }",
     ),
+    "coordinates that macros and brackets pass on": (
+        "#define LOG printf\n#define X (hipThreadIdx_x)\n#define Y hipThreadIdx_y\n"
+        'void f() { LOG("%d", X, (hipBlockDim_x)); auto a(hipBlockDim_y); g(Y); }',
+        "#define LOG printf\n#define X (unsigned(threadIdx.x))\n#define Y threadIdx.y\n"
+        'void f() { LOG("%d", X, (unsigned(blockDim.x))); auto a(unsigned(blockDim.y)); g(Y); }',
+    ),
+    "a header that a condition asks for": (
+        "#if __has_include(<hip_fp16.h>)\n#include <hip_fp16.h>\n#endif\n",
+        "#if __has_include(<hip/hip_fp16.h>)\n#include <hip/hip_fp16.h>\n#endif\n",
+    ),
+    "a parameter with attributes": (
+        "__global__ void k([[maybe_unused]] ::hipLaunchParm, int* a);\n"
+        + KERNEL.replace("lp", "lp __attribute__((unused))")
+        + LAUNCH,
+        "__global__ void k(int* a);\n" + NEW_KERNEL + NEW_LAUNCH,
+    ),
     "host memory": (
         "int e = hipMallocHost(&p, 4) | hipHostAlloc(&p, 4, hipHostAllocMapped) | hipFreeHost(p);",
         "int e = hipHostMalloc(&p, 4) | hipHostMalloc(&p, 4, hipHostMallocMapped)"
@@ -158,6 +174,7 @@ def test_rewrites(hit, tree, old, new):
         "int hipFreeHost(void*); int i = hipFreeHost(0), j = api.hipMallocHost(0, 0);",
         "HIP_DYNAMIC_SHARED(int, shared) int my_hipThreadIdx_x, hipThreadIdx_x2;",
         '#include "hip_complex.h"',
+        '__device__ char v[] = "v"; int e = hipMemcpyToSymbol(v, p, 1);',
     ],
 )
 def test_what_is_not_old_is_left_in_silence(hit, tree, text):
@@ -189,6 +206,13 @@ FOR_A_PERSON = {
     "K(k)\n" + LAUNCH,
     "loaded from a module": f'extern "C" {KERNEL}{LAUNCH}int e = hipModuleGetFunction(&f, m, "k");',
     "rename the variable blockDim": "void f() { int blockDim = hipBlockDim_x; }",
+    "rename the variable gridDim": "struct S { int gridDim; int f() { return hipGridDim_x; } };",
+    "rename the variable blockIdx": "#define B hipBlockIdx_x\nint f(int blockIdx) { return B; }",
+    "in this file": 'struct S { int v; }; void f(int v); int e = hipMemcpyToSymbol("v", p, 4);',
+    "a.cpp:1:58": 'int v; const char* s = "v"; int e = hipGetSymbolSize(&n, s);',
+    "a.cpp:2:20": '#define PUT(s) hipMemcpyToSymbol(s, p, 4)\nint v; int e = PUT("v");',
+    "a.cpp:2:16": "int put(const char* s) { return hipMemcpyToSymbol(s, p, 4); }\n"
+    'int v, e = put("v");',
     "rename the local v": 'int v; void f(int* v) { hipMemcpyToSymbol("v", v, 4); }',
     "declare the variable": 'void f(int* p) { g(p); } int e = hipMemcpyToSymbol("p", q, 4);',
     "the variable's name": 'int v;\n#define V "v"\nint e = hipMemcpyToSymbol(V, p, 4);',
@@ -233,6 +257,21 @@ def test_kernels_of_one_name_in_two_programs_are_apart(hit, tree):
     free, other = tree.write("a.cpp", KERNEL + LAUNCH), tree.write("b.cpp", stuck)
     port(hit, tree)
     assert (free.read_text(), other.read_text()) == (NEW_KERNEL + NEW_LAUNCH, stuck)
+
+
+def test_a_header_that_only_a_flag_brings_changes_with_its_launches(hit, tree):
+    header = tree.write("my include/lib/k.h", KERNEL)
+    tree.write("src/a.cpp", '#include "../my include/lib/k.h"\n' + LAUNCH)
+    path = tree.write("src/b.cpp", f'#include "lib/k.h"\n{LAUNCH}int main() {{}}')
+    twin = tree.write("other/lib/k.h", "")
+    assert "a launch that shows no header may mean this k (in b.cpp)" in port(hit, tree)
+    assert header.read_text() == KERNEL
+    twin.unlink()
+    path.write_text(f'#include "lib/k.h"\n{LAUNCH}int main() {{ hiprtcCreateProgram(); }}')
+    assert "0 places" in port(hit, tree)
+    assert header.read_text() == NEW_KERNEL
+    assert NEW_LAUNCH in path.read_text()
+    assert 'HIPCC_OPTIONS "-I%S/../my include" LINK_OPTIONS -lhiprtc' in path.read_text()
 
 
 def test_a_new_block_names_the_companions(hit, tree):

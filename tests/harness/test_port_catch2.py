@@ -20,6 +20,7 @@ def test_a_plain_test_becomes_one_case(hit, tree):
   HIPASSERT(a && b);
   HIPASSERT(a or b);
   if (a) failed("no");
+  if (b) { failed("%d", b) }
   HipTest::checkVectorADD(a, b, c, 4);
   auto f = [] { return 0; };
   passed();
@@ -42,6 +43,7 @@ TEST_CASE("Unit_a") {  // HIPCHECK stays here
   REQUIRE((a && b));
   REQUIRE((a or b));
   if (a) FAIL("no");
+  if (b) { failed("%d", b); }
   HipTest::checkVectorADD(a, b, c, 4);
   auto f = [] { return 0; };
 }

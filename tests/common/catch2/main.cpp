@@ -8,7 +8,9 @@
 #define CATCH_CONFIG_RUNNER
 #include "framework.h"
 
+#include <unistd.h>
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <iostream>
 #include <set>
@@ -36,23 +38,26 @@ struct Tally {
   int skipped = 0;
   std::string skipReason;
   bool threadFailed = false;
+  bool runningCaseFailed = false;
 } tally;
 
 class Tallier : public Listener {
  public:
   using Listener::Listener;
 
-#if HIT_CATCH2_HAS_SKIP
-  void assertionEnded(const Catch::AssertionStats& stats) override {
-    if (stats.assertionResult.getResultType() == Catch::ResultWas::ExplicitSkip) {
-      hit::CaseNotes::current().skip(std::string(stats.assertionResult.getMessage()));
-    }
+#if CATCH_VERSION_MAJOR >= 3
+  void assertionEnded(const Catch::AssertionStats& stats) override { note(stats.assertionResult); }
+#else
+  bool assertionEnded(const Catch::AssertionStats& stats) override {
+    note(stats.assertionResult);
+    return Listener::assertionEnded(stats);
   }
 #endif
 
   void testCaseEnded(const Catch::TestCaseStats& stats) override {
     Listener::testCaseEnded(stats);
     ++tally.cases;
+    tally.runningCaseFailed = false;
     const std::string reason = hit::CaseNotes::current().takeSkipReason();
     if (!reason.empty()) {
       ++tally.skipped;
@@ -63,11 +68,50 @@ class Tallier : public Listener {
     std::cout << failures;
     tally.threadFailed |= !failures.empty();
   }
+
+ private:
+  static void note(const Catch::AssertionResult& result) {
+#if HIT_CATCH2_HAS_SKIP
+    if (result.getResultType() == Catch::ResultWas::ExplicitSkip) {
+      hit::CaseNotes::current().skip(std::string(result.getMessage()));
+    }
+#endif
+    tally.runningCaseFailed |= !result.isOk();
+  }
 };
 
+// A case that has failed and then calls exit(0) or exit(127) has failed all the same.
+void keepFailuresOnExit() {
+  static const pid_t runner = getpid();  // The children of a case choose their own status.
+  static hit::CaseNotes& notes = hit::CaseNotes::current();  // Made first, so destroyed last.
+  std::atexit([] {
+    if (getpid() != runner || !(tally.runningCaseFailed || notes.hasThreadFailures())) return;
+    std::cout << notes.takeThreadFailures() << "error: the case failed, and then exited"
+              << std::endl;
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  });
+}
+
+// The length of the UTF-8 character at `at`; 0 if there is none.
+size_t characterLength(const std::string& text, size_t at) {
+  const auto byte = [&](size_t offset) { return static_cast<unsigned char>(text[at + offset]); };
+  if (byte(0) < 0x80) return 1;
+  if (byte(0) < 0xC2 || byte(0) > 0xF4) return 0;
+  const size_t length = byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : 4;
+  for (size_t offset = 1; offset < length; ++offset) {
+    if ((byte(offset) & 0xC0) != 0x80) return 0;
+  }
+  return length;
+}
+
+// One line of UTF-8, which is what comes back unchanged through CTest and the reports.
 std::string oneLine(std::string text) {
   const auto isControl = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
   std::replace_if(text.begin(), text.end(), isControl, ' ');
+  for (size_t at = 0; at < text.size(); at += characterLength(text, at)) {
+    if (characterLength(text, at) == 0) text[at] = '?';
+  }
   return text;
 }
 
@@ -115,6 +159,7 @@ int runAndJudge(Catch::Session& session) {
 #if CATCH_VERSION_MAJOR >= 3
   session.configData().allowZeroTests = true;  // Or a skip would look like a failure.
 #endif
+  keepFailuresOnExit();
   if (session.run() != 0 || tally.threadFailed) return EXIT_FAILURE;
   if (tally.cases == 0) return fail("no test case ran");
   if (tally.skipped == tally.cases) {
