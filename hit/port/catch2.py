@@ -22,6 +22,7 @@ from hit.scan.code import Code, Function
 from hit.scan.directives import Directive
 
 _EXPECT_EXIT = re.compile(r"[ \t]*EXPECT_EXIT[ \t]+$")
+_TOO_OLD_FOR_CATCH2 = re.compile(r"--?std=(?:c|gnu)\+\+(?:11|0x)")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "!", "")
 _STATEMENTS = {"failed", "HIPCHECK_API", "HIP_PRINT_STATUS"}
 _BEFORE_A_STATEMENT = (";", "{", "}", ")", ":", "else")
@@ -93,6 +94,11 @@ def _edited_block(source: Source, build: Directive, test: Directive | None) -> I
         elif word.text.endswith("test_common.cpp") and len(sources) == 2:
             yield delete_word(source, word)
 
+    for word in (word for section in build.sections.values() for word in section):
+        if _TOO_OLD_FOR_CATCH2.fullmatch(word.raw):
+            stop = source.offset(word.place) + len(word.raw)
+            yield Edit(stop - 2, stop, "14")
+
     if test is None:
         start = source.offset(build.place)
         leader = source.text[start - build.place.column + 1 : start]
@@ -137,7 +143,8 @@ def _checks(code: Code) -> Iterator[Edit]:
         yield from (replace(code, call, "HIP_CHECK") for call in code.calls("HIPCHECK"))
     for call in code.calls("HIPASSERT") if "HIPASSERT" not in code.macros else []:
         closer = code.partner[call + 1]
-        is_simple = _is_one_comparison(code, range(call + 2, closer))
+        # A macro's parameter may bring any operator.
+        is_simple = not code.line_of[call] and _is_one_comparison(code, range(call + 2, closer))
         semicolon = "" if code.word(closer + 1) == ";" or code.line_of[call] else ";"
         yield replace(code, call, "REQUIRE")
         if not is_simple:

@@ -90,17 +90,24 @@ def _refuse_hidden_returns(source: Source, own: list[int]) -> None:
 
 def _refuse_conditional_word(source: Source, main: Function) -> None:
     code = source.code
-    for index in passed_strings(code):
+    can_jump = code.find_between("goto", main.body, main.end)
+    for index in [] if can_jump else passed_strings(code):
         start = index
         while start > main.body and code.parent[start] != main.body:
             start = code.parent[start] if code.word(code.parent[start]) == "(" else main.body
         while start > main.body and code.before(start) not in (";", "{", "}"):
             start = code.previous[start]
         is_printed = code.word(start) in ("printf", "puts", "std", "cout")
-        if main.body < start < main.end and is_printed and code.word(index - 1) in ("(", "<"):
+        is_printed = is_printed and code.word(index - 1) in ("(", "<")
+        if main.body < start < main.end and is_printed and not _is_under_if(code, main, index):
             return
     cause = "it prints PASSED on a condition, elsewhere or never"
     refuse_any(source, [main.name], cause, "REQUIRE that condition instead")
+
+
+def _is_under_if(code: Code, main: Function, index: int) -> bool:
+    keywords = [code.word(mark + 1) for mark in code.find_between("#", main.body, index)]
+    return sum(each.startswith("if") for each in keywords) > keywords.count("endif")
 
 
 def _statement_ending_at(code: Code, main: Function, end: int) -> range:

@@ -43,7 +43,7 @@ def hcc_dialect(source: Source) -> Iterator[Finding]:
         message = f"AMD's HIP now has {code.word(index)} and its like only on the device"
         yield finding(index, message, "call it in a kernel, or compute the value with <cmath>")
     for index in _vectors_as_conditions(code, uses(_VECTOR_TYPE))[:1]:
-        message = f"vector types such as that of {code.word(index)} have lost !, && and ||"
+        message = f"vector types such as that of {code.word(index)} have lost <, >, !, && and ||"
         yield finding(index, message, "test their components")
     if source.path.suffix == ".c" and _is_built_as_c(source):
         for index in code.find("__global__")[:1]:
@@ -96,8 +96,16 @@ def _vectors_as_conditions(code: Code, types: list[int]) -> list[int]:
         index
         for name in {name for _, name in variables}
         for index in code.find(name)
-        if (code.function_at(index), name) in variables and _is_condition(code, index)
+        if (function := code.function_at(index), name) in variables
+        and (_is_condition(code, index) or (function, _compared_with(code, index)) in variables)
     )
+
+
+def _compared_with(code: Code, index: int) -> str:
+    """In `(a <= b)`, the `b`."""
+    other = index + 2 + (code.word(index + 2) == "=")
+    is_whole = code.before(index) == "(" and code.word(other + 1) == ")"
+    return code.word(other) if is_whole and code.word(index + 1) in ("<", ">") else ""
 
 
 def _is_condition(code: Code, index: int) -> bool:

@@ -160,6 +160,12 @@ def test_old_forms_in_comments_and_strings_are_not_code(hit, tree):
     assert lint(hit, tree.write("a.h", f'/*\n{text}\n*/ auto s = R"x(\n{text})x";')) == (0, [])
 
 
+def test_vectors_have_no_order(hit, tree):
+    text = "bool f(int n) { int2 a, b; return (a.x < n) + (a <= b); }"
+    _, [found] = lint(hit, tree.write("a.h", text))
+    assert "have lost <" in found[3]
+
+
 def test_a_kernel_in_a_c_file(hit, tree):
     _, [found] = lint(hit, tree.write("a.c", "__global__ void k() {}\n"))
     assert "rename the file" in found[3]

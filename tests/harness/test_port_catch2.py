@@ -68,6 +68,13 @@ TEST_CASE("Unit_a") {  // HIPCHECK stays here
         ("on a condition", 'int main() { puts(f() ? "PASSED" : "FAILED"); }'),
         ("returns from main", "#define OUT return 0\nint main() { OUT; passed(); }"),
         ("N comes from", "void f(int N) {} int main() { f(2 * N); passed(); }"),
+        ("on a condition", 'int main() { if (f()) goto end; puts("PASSED"); end:; }'),
+        ("on a condition", 'int main() {\n#if A\nputs("PASSED");\n#endif\n}'),
+        ("other threads", "int main() { thread worker(f); passed(); }"),
+        ("on the device", "#define V(x) HIPASSERT(x)\n__device__ void d() { V(1); } int main() {}"),
+        ("S runs before", "struct S { S() { HIPASSERT(1); } } s; int main() { passed(); }"),
+        ("f runs before", "int f() { HIPASSERT(1); } int a = f(); int main() { passed(); }"),
+        ("its own CHECK", "#ifndef CHECK\n#define CHECK(x)\n#endif\nint main() { CHECK(0); }"),
         ("its own FAIL", "enum { FAIL }; int main() { passed(); }"),
     ],
 )
@@ -76,6 +83,23 @@ def test_what_is_not_mechanical_stays_a_plain_test(hit, tree, cause, body):
     assert cause in remarks
     assert path.name == "a.cpp"
     assert path.read_text().endswith(body)
+
+
+@pytest.mark.parametrize(
+    "code", ["void f() { std::thread(g); }", "void f() { exit(0); }", "void f() { passed(); }"]
+)
+def test_the_tests_own_headers_count(hit, tree, code):
+    tree.write("own.h", code)
+    path, remarks = convert(hit, tree, '#include "own.h"\nint main() { f(); passed(); }')
+    assert path.name == "a.cpp"
+    assert ", in own.h" in remarks
+
+
+def test_macros_and_flags_come_to_suit_catch2(hit, tree):
+    body = "#define CHECK(x) HIPASSERT(x)\nint main() { CHECK(a && b); passed(); }"
+    path, _ = convert(hit, tree, body, ("BUILD: %t %s NVCC_OPTIONS --std=c++11", "TEST: %t"))
+    assert "#define CHECK(x) REQUIRE((x))" in path.read_text()
+    assert "--std=c++14" in path.read_text()
 
 
 def test_tests_with_arguments_stay_plain(hit, tree):
