@@ -11,10 +11,12 @@ from hit.plan.planner import make_plan
 from hit.plan.request import DEFAULT_LABEL, request_for_paths
 from hit.port.programs import STARTS_CHILDREN, can_print_passed, first_case
 from hit.port.project import Project, Source
+from hit.scan.catch2 import has_own_main
 from hit.scan.diagnostics import Diagnostic, Place, warning
 from hit.scan.discovery import is_source
 
 _OPENS_FILES = (*STARTS_CHILDREN, "dlopen", "hipModuleLoad", "hipModuleLoadData")
+_PRINT_UNSEEN = (*STARTS_CHILDREN, "RUN_ALL_TESTS")
 _KNOWN_HEADER = re.compile(r"hip[/_]|test_common\.h|timer\.h")
 _FILE_NAME = re.compile(r"[\w.+-]+")
 
@@ -115,10 +117,11 @@ class _Programs:
         has_include_flags = any(word.startswith(("-I", "-i")) for word in words)
         if has_include_flags and any(map(self._misses_a_header, sources)):
             return False
-        for source in sources:
-            starts_children = any(source.code.calls(name) for name in STARTS_CHILDREN)
-            if starts_children or first_case(source, sources) is not None:
-                return False
+        if any(source.code.calls(name) for source in sources for name in _PRINT_UNSEEN):
+            return False
+        has_cases = any(first_case(source, sources) is not None for source in sources)
+        if has_cases and not has_own_main(source.text for source in sources):
+            return False  # Our main() prints it.
         return not can_print_passed(sources)
 
     def _misses_a_header(self, source: Source) -> bool:

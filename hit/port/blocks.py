@@ -14,6 +14,7 @@ from hit.port.findings import Edit, Finding, insert
 from hit.port.programs import can_print_passed, first_case, main_of
 from hit.port.project import Project, Source
 from hit.scan import language
+from hit.scan.catch2 import has_own_main
 from hit.scan.code import NOWHERE
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
 
@@ -47,8 +48,9 @@ class Blocks:
                 yield Finding(source, offset, message, "add 'BUILD: %t %s' to its block")
                 continue
             sources, target = self.sources_for(source), self.target_for(source)
-            test = f"TEST: {target}" if main else f"TEST_CASES: {target}"
-            if main and not self.prints_passed(source):
+            is_plain = main or has_own_main([source.text])
+            test = f"TEST: {target}" if is_plain else f"TEST_CASES: {target}"
+            if is_plain and not self.prints_passed(source):
                 test += " EXPECT_EXIT 0"
             lines = [" ".join(["BUILD:", target, "%s", *sources, *self.sections_for(source)]), test]
             advice = f"add a block with '{lines[0]}' and '{lines[1]}'"

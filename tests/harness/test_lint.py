@@ -103,6 +103,9 @@ def test_programs_that_no_directive_reaches(hit, tree):
         ('int main() { printf("%sPASSED%s\\n", "", ""); }', True),
         ('int main() { puts("\\nPASSED"); }', True),
         ('int main() { return system("other"); }', True),
+        ("int main() { return RUN_ALL_TESTS(); }", True),
+        ('#include <catch2/catch.hpp>\nTEST_CASE("a") {}', True),
+        ('#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\nTEST_CASE("a") {}', False),
     ],
 )
 def test_a_test_that_can_never_print_passed(hit, tree, body, can_pass):

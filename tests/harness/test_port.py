@@ -321,6 +321,11 @@ def test_new_targets_get_names_of_their_own(hit, tree):
     assert hit("list", tree, "--platform", "cpu").names == ["a", "a_cpp", "b/c", "b_cpp"]
 
 
+def test_catch2_cases_under_a_main_of_their_own_are_one_test(hit, tree):
+    text = '#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\nTEST_CASE("a") {}'
+    assert "TEST: %t EXPECT_EXIT 0" in hit("port", tree.write("a.cc", text)).stdout
+
+
 def test_a_switched_off_block_stays_off(hit, tree):
     path = tree.source("a.cpp", "XXBUILD: %t %s", "XXRUN: %t", body="int main() {}")
     assert hit("port", path).stdout == ""
