@@ -46,8 +46,12 @@ bool claims_a_pass(std::string_view before, bool changes_colour) {
 bool is_loader_error(std::string_view line) {
   if (contains_any(line, {": error while loading shared libraries: ", ": symbol lookup error: ",
                           ": relocation error: ", "Inconsistency detected by ld.so",
-                          ": command not found"})) {
+                          ": command not found", ": failed to run command "})) {
     return true;
+  }
+  // From bash, and from env, as in a script's first line. A test's own perror() is a reason to skip.
+  if (contains_any(line, {": No such file or directory", ": required file not found"})) {
+    return line.rfind("env: ", 0) == 0 || contains_any(line, {"/env: ", ": line "});
   }
   // dash writes "script: 3: name: not found".
   const size_t number = line.find(": ");

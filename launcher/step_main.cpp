@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 
 void record_success(const Step& step, std::set<std::string> files) {
   files.insert(step.inputs.begin(), step.inputs.end());
-  files.insert(step.output);  // So that deleting it brings it back.
-  std::set<std::string> lasting;
+  files.insert(step.output);                          // So that deleting it brings it back.
+  std::set<std::string> lasting{step.description()};  // Ninja takes an empty list for a lost one.
   std::string listing;
   for (const std::string& file : files) {
     if (std::error_code ignored; fs::is_regular_file(file, ignored)) {

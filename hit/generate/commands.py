@@ -14,7 +14,6 @@ from hit.plan.placeholders import expand, expand_for_shell
 from hit.platforms.catch2 import find_catch2
 from hit.platforms.toolchain import Toolchain
 from hit.scan.catch2 import includes_catch2
-from hit.scan.discovery import is_source
 from hit.scan.launches import launch_forms
 
 _LINK_ONLY = re.compile(r"-[lL].+|-Wl,.+|[^-].*\.(?:o|a|so)")
@@ -109,10 +108,8 @@ class Commands:
 
     def _old_launch_bridge(self, sources: Sequence[Path]) -> list[str]:
         """Only code that calls the old launch macro ever sees it."""
-        reader = self._plan.sources
-        compiled = [path for path in sources if path.is_absolute() and is_source(path)]
-        files = reader.with_headers(compiled, self._build.file.suite.include_dirs)
-        forms = launch_forms([reader.text(path) for path in files])
+        files = self._plan.texts_behind(sources, self._build)
+        forms = launch_forms([self._plan.sources.text(path) for path in files])
         if "macro" not in forms:
             return []
         both = ["-DHIT_BOTH_LAUNCH_FORMS"] if "function" in forms else []

@@ -16,6 +16,7 @@ from hit.scan.discovery import is_source
 
 STEPS = ".hit/steps"
 TOOLS = ".hit/tools"
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl")
 
 
 @dataclass(eq=False)
@@ -27,6 +28,8 @@ class Step:
     output: str | None
     inputs: list[Path]
     after: list["Step"] = field(default_factory=list)
+    contents: str = ""
+    """A digest of its sources. Dates miss an older copy put back, and an edit during the build."""
 
     @property
     def base(self) -> str:
@@ -73,6 +76,7 @@ class Steps:
         compiler = digest([identity_of(self._toolchain.hipcc)])
         for step in self.all:
             lines = [f"title {step.title}", f"command {step.command}", f"compiler {compiler}"]
+            lines += [f"contents {step.contents}"] if step.contents else []
             lines += [f"output {step.output}"] if step.output else []
             lines += [f"input {path}" for path in step.inputs]
             lines += [f"after {earlier.base}" for earlier in step.after]
@@ -81,22 +85,24 @@ class Steps:
     def _shell_command(self, build: Build, commands: Commands) -> Step:
         title = build.output or build.name
         name = _safe_name(title, build.output or build.directive.place)
-        command = commands.shell_command()
-        folder = f"mkdir -p {shlex.quote(build.file.target_folder)}; "
-        return Step(name, title, folder + command, build.output, build.inputs, self._needs(build))
+        command = f"mkdir -p {shlex.quote(build.file.target_folder)}; {commands.shell_command()}"
+        contents = self._contents(build.inputs, build)
+        return Step(name, title, command, build.output, build.inputs, self._needs(build), contents)
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
         if self._plan.needs_catch2_main(build):
             objects.append(self._catch2_main())
-        prebuilt = [path for path in build.inputs if not is_source(path)]
+        others = (path for path in build.inputs if not is_source(path))
+        prebuilt = [path for path in others if path.suffix not in _HEADER_SUFFIXES]
         name = _safe_name(build.name, build.output)
         # hipcc passes the output's name through a shell, unescaped.
         draft = f"{STEPS}/{name}.linked"
         linked = [step.output or "" for step in objects] + [str(path) for path in prebuilt]
         link = commands.link([*linked, f"{TOOLS}/lib/line_buffered.o"])
         command = f"{shlex.join([*link, '-o', draft])} && {shlex.join(['mv', draft, build.name])}"
-        return Step(name, build.name, command, build.output, prebuilt, objects + self._needs(build))
+        inputs = prebuilt + build.named_by_options
+        return Step(name, build.name, command, build.output, inputs, objects + self._needs(build))
 
     def _object(self, source: Path, build: Build, commands: Commands) -> Step:
         """Builds that compile one source with one set of flags share its object."""
@@ -107,8 +113,13 @@ class Steps:
         if name not in self._objects:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])
-            self._objects[name] = Step(name, source.name, command, output, [source], needs)
+            step = Step(name, source.name, command, output, [source], needs)
+            step.contents = self._contents([source], build)
+            self._objects[name] = step
         return self._objects[name]
+
+    def _contents(self, inputs: list[Path], build: Build) -> str:
+        return digest(map(self._plan.sources.digest, self._plan.texts_behind(inputs, build)))
 
     def _catch2_main(self) -> Step:
         name, output = "catch2_main", f"{STEPS}/catch2_main.o"

@@ -1,18 +1,16 @@
 """Turns BUILD and BUILD_CMD directives into a graph of builds."""
 
-import glob
-import graphlib
 import os
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice, pairwise
+from itertools import islice, takewhile
 from pathlib import Path
 
 from hit import resources
 from hit.files import absolute
+from hit.plan import named_files
 from hit.plan.exclusions import exclusion
 from hit.plan.model import Build, TestFile
 from hit.plan.placeholders import expand
@@ -21,7 +19,6 @@ from hit.scan.diagnostics import Diagnostic, SourceError, suggestion
 from hit.scan.words import Word
 
 _PROVIDED_SOURCES = ("test_common.cpp", "timer.cpp")
-_SHELL_PUNCTUATION = re.compile(r"[;&|<>()]+")
 _MOST_NAMES_COMPARED = 300  # Keeps a file full of errors from costing quadratic time.
 
 
@@ -144,13 +141,11 @@ class BuildGraph:
             build.needs += found
         if directive.kind == "BUILD":
             build.inputs = [self._source(build, word) for word in directive.words[1:]]
-            mentioned = [
-                expand(v, build.file.placeholders) for v in directive.values("LINK_OPTIONS")
-            ]
-            self._add_named_files(build, mentioned)
+            build.named_by_options = self._files_in(build, _link_words(build))
         else:
-            self._add_named_files(build, _command_words(build))
-        made = (self._by_output[str(path)] for path in build.inputs if not path.is_absolute())
+            build.inputs = self._files_in(build, _command_words(build))
+        read = [*build.inputs, *build.named_by_options]
+        made = (self._by_output[str(path)] for path in read if not path.is_absolute())
         build.needs = list(dict.fromkeys([*build.needs, *made]))
         build.inputs = list(dict.fromkeys(build.inputs))
 
@@ -158,6 +153,8 @@ class BuildGraph:
         file = build.file
         name = expand(word.text, file.placeholders)
         path = absolute(file.path.parent / name)
+        if os.path.isabs(name) and (output := _from_build_root(name, file)) in self._by_output:
+            return Path(output)
         # Through a linked folder, ".." leads beside the link's target.
         for candidate in (path, Path(os.path.realpath(file.path.parent / name))):
             if os.path.isfile(candidate):
@@ -173,17 +170,16 @@ class BuildGraph:
             hint = "flags go after HIPCC_OPTIONS"
         raise SourceError(word.place, f"source '{name}' does not exist", hint)
 
-    def _add_named_files(self, build: Build, words: list[str]) -> None:
-        named: list[Path] = []
-        for word in words:
-            for piece in {word, *re.split(r"[;&|<>()=,@]+", word)}:
-                if piece.startswith("/"):
-                    paths = [absolute(each) for each in glob.glob(piece)] + [absolute(piece)]
-                    named += [provided_source(path, build.file) or path for path in paths]
-                elif self._by_output.get(posixpath.normpath(piece), build) is not build:
-                    named.append(Path(posixpath.normpath(piece)))
-        kept = (path for path in named if not path.is_absolute() or os.path.isfile(path))
-        build.inputs += sorted(path for path in kept if str(path) != build.output)
+    def _files_in(self, build: Build, words: list[str]) -> list[Path]:
+        """Those that don't exist stay, so that a command is not rerun for a file that it made."""
+        named: set[Path] = set()
+        for text in named_files.paths_in(words):
+            path = _from_build_root(text, build.file)
+            if path in self._by_output:
+                named.add(Path(path))
+            elif text.startswith("/") and not os.path.isdir(text):
+                named.add(provided_source(absolute(text), build.file) or absolute(text))
+        return sorted(path for path in named if str(path) != build.output)
 
     def _reject_outputs_that_are_folders(self) -> None:
         folders = {str(parent) for output in self._by_output for parent in Path(output).parents}
@@ -192,18 +188,27 @@ class BuildGraph:
             _fail(self._by_output[output], message, "rename the target or the folder")
 
     def _in_order(self) -> list[Build]:
-        while True:
-            graph = {build: build.needs for build in self._builds}
-            try:
-                return list(graphlib.TopologicalSorter(graph).static_order())
-            except graphlib.CycleError as error:
-                cycle: list[Build] = error.args[1][::-1]
-                names = " -> ".join(posixpath.basename(build.name) for build in cycle)
-                reporters = {build.file: build for build in reversed(cycle)}
-                for build in reporters.values():
-                    _fail(build, f"dependency cycle: {names}", "remove one of these DEPENDS")
-                    for each in self._by_file[build.file]:
-                        each.needs = []
+        """Each after those that it needs. Fails the files that a cycle runs through."""
+        ordered: dict[Build, None] = {}
+        for first in self._builds:
+            trail = {first: iter(first.needs)}
+            while trail:
+                build = next(reversed(trail))
+                needed = next(trail[build], None)
+                if needed is None:
+                    ordered[trail.popitem()[0]] = None
+                elif needed in trail and not build.file.is_malformed:
+                    way = list(trail)
+                    _fail_cycle(way[way.index(needed) :])
+                elif needed not in trail and needed not in ordered:
+                    trail[needed] = iter(needed.needs)
+        return list(ordered)
+
+
+def _fail_cycle(cycle: list[Build]) -> None:
+    names = " -> ".join(posixpath.basename(build.name) for build in [*cycle, cycle[0]])
+    for build in {build.file: build for build in reversed(cycle)}.values():
+        _fail(build, f"dependency cycle: {names}", "remove one of these DEPENDS")
 
 
 def _fail(build: Build, message: str, hint: str) -> None:
@@ -214,13 +219,26 @@ def _command_words(build: Build) -> list[str]:
     return [expand(word.text, build.file.placeholders) for word in build.directive.words[1:]]
 
 
+def _link_words(build: Build) -> list[str]:
+    """With each also as `-l` would have it, since a bare name is a library."""
+    values = [*build.directive.values("HIPCC_OPTIONS"), *build.directive.values("LINK_OPTIONS")]
+    words = [expand(value, build.file.placeholders) for value in values]
+    return words + [f"-l{word}" for word in words if not word.startswith(("-", "/"))]
+
+
+def _from_build_root(path: str, file: TestFile) -> str:
+    return posixpath.normpath(path.removeprefix(f"{file.placeholders['B']}/"))
+
+
 def _output_of_command(build: Build) -> str | None:
-    outputs = [after for word, after in pairwise(build.directive.words) if word.text == "-o"]
-    if not outputs:
+    named = named_files.output_of(build.directive.words)
+    if named is None:
         return None
-    word = outputs[-1]
-    text = word.text if word.is_quoted else _SHELL_PUNCTUATION.split(word.text)[0]
-    output = posixpath.normpath(expand(text.removeprefix("%B/"), build.file.placeholders))
+    output = _from_build_root(expand(named, build.file.placeholders), build.file)
+    # The command may go on to make the target from it, by `mv` or `strip`.
+    after = takewhile(lambda word: word != "-o", reversed(_command_words(build)))
+    if any(_from_build_root(word, build.file) == build.name for word in after):
+        return build.name
     return None if output.startswith("/dev/") else output
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from hit.plan.builds import BuildGraph
 from hit.plan.model import Build, Plan, Test, TestFile
 
-_STRING = re.compile(r'"((?:\\.|[^"\\\n]){1,400})"')
+_STRING = re.compile(r'"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?')
 _FILE_NAME = re.compile(r"[\w.+-]+")
 _LOADS = re.compile(r"\b(?:hipModuleLoad\w*|dlopen)\s*\(")
 _STARTS = re.compile(r"(?<!define )\b(?:popen|system|exec[lv]p?e?|posix_spawnp?)\s*\(")

@@ -1,5 +1,6 @@
 """The plan: every build and test, with nothing left to look up."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -39,6 +40,8 @@ class Build:
     """Relative to the build root; a BUILD_CMD without `-o` has none that we know."""
     inputs: list[Path] = field(default_factory=list)
     """A BUILD's sources, or the files that a BUILD_CMD names. Relative ones are built."""
+    named_by_options: list[Path] = field(default_factory=list)
+    """The libraries, objects and scripts in a BUILD's flags."""
     needs: list["Build"] = field(default_factory=list)
 
 
@@ -120,5 +123,9 @@ class Plan:
 
     def sources_of(self, build: Build) -> list[Path]:
         """The files whose text goes into a build, as far as the tree holds them."""
-        compiled = [path for path in build.inputs if path.is_absolute() and is_source(path)]
+        return self.texts_behind(build.inputs, build)
+
+    def texts_behind(self, inputs: Iterable[Path], build: Build) -> list[Path]:
+        """The same for some of its inputs."""
+        compiled = [path for path in inputs if path.is_absolute() and is_source(path)]
         return self.sources.with_headers(compiled, build.file.suite.include_dirs)

@@ -1,6 +1,7 @@
 """Scans what a request names, and makes its plan."""
 
 import posixpath
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,8 +22,12 @@ from hit.scan.words import Word
 def make_plan(request: Request, platform: str) -> Plan:
     plan = Plan(request, platform)
     scanned: set[tuple[Path, str]] = set()
+    named_below: dict[Path, list[Path]] = defaultdict(list)
+    for path in sorted(request.named_files):
+        for folder in path.parents:
+            named_below[folder].append(path)
     for suite in request.suites:
-        for file in _scan(suite, plan):
+        for file in _scan(suite, named_below[suite.folder], plan):
             # Overlapping calls in one CMake project name the same file twice.
             if (file.path, file.target_folder) not in scanned and not request.leaves_out(file.path):
                 scanned.add((file.path, file.target_folder))
@@ -60,7 +65,7 @@ def make_plan(request: Request, platform: str) -> Plan:
     return plan
 
 
-def _scan(suite: Suite, plan: Plan) -> list[TestFile]:
+def _scan(suite: Suite, named_below: list[Path], plan: Plan) -> list[TestFile]:
     request = plan.request
     if suite.folder.resolve() == request.build_root.resolve():
         raise HitError(
@@ -71,14 +76,12 @@ def _scan(suite: Suite, plan: Plan) -> list[TestFile]:
     else:
         tree = Tree(list(suite.files))
     plan.folders += tree.folders
-    named = [file for file in request.named_files if file.parent == suite.folder]
-    if suite.recursive:
-        named = [file for file in request.named_files if file.is_relative_to(suite.folder)]
+    named = [file for file in named_below if suite.recursive or file.parent == suite.folder]
 
     parsed_files = [ParsedFile(each.place.file, [], [each]) for each in tree.problems]
     for path in dict.fromkeys([*tree.files, *named]):
         parsed = plan.sources.parse(path)
-        if path in named and not parsed.errors:
+        if path in request.named_files and not parsed.errors:
             _add_default_build(parsed, suite, plan)
         if parsed.directives and "\n" in str(path):
             problem = Diagnostic(Place(path), "this path holds a line break", "rename it")

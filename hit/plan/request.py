@@ -29,9 +29,9 @@ class Suite:
 class Request:
     build_root: Path
     suites: list[Suite] = field(default_factory=list)
-    named_files: list[Path] = field(default_factory=list)
+    named_files: set[Path] = field(default_factory=set)
     """Files from the command line, which run even without a TEST line."""
-    named_folders: list[Path] = field(default_factory=list)
+    named_folders: set[Path] = field(default_factory=set)
     testing_tool: tuple[str, ...] = ()
     """If given, each test has a `.prof` twin whose command starts with these words."""
     left_out: tuple[Path, ...] = ()
@@ -44,7 +44,7 @@ class Request:
         """A named file's whole suite is scanned, for what it may need, but not asked for."""
         if not self.named_files or file in self.named_files:
             return True
-        return any(file.is_relative_to(folder) for folder in self.named_folders)
+        return not self.named_folders.isdisjoint(file.parents)
 
 
 def checked_label(label: str) -> str:
@@ -55,21 +55,20 @@ def checked_label(label: str) -> str:
 
 
 def request_for_paths(paths: list[str], label: str, build_root: Path) -> Request:
-    request = Request(build_root)
+    folders: list[Path] = []
+    files: list[Path] = []
     for text in paths:
         path = absolute(text)
         if not text or not path.exists():
             raise HitError(f"{text}: no such file or folder")
         if not path.is_dir() and not (path.is_file() and is_source(path)):
             raise HitError(f"{text} is not a C, C++ or HIP source file")
-        (request.named_folders if path.is_dir() else request.named_files).append(path)
+        (folders if path.is_dir() else files).append(path)
 
-    folders = request.named_folders
-    roots = {
-        folder: True for folder in folders if not any(other in folder.parents for other in folders)
-    }
-    for file in request.named_files:
-        if not any(file.is_relative_to(folder) for folder in folders):
+    request = Request(build_root, named_files=set(files), named_folders=set(folders))
+    roots = {each: True for each in folders if request.named_folders.isdisjoint(each.parents)}
+    for file in files:
+        if request.named_folders.isdisjoint(file.parents):
             suite = enclosing_suite(file.parent)
             roots.setdefault(suite or file.parent, suite is not None)
 

@@ -147,6 +147,8 @@ def _check_section(heading: Word, values: list[Word], directive: str) -> None:
     if name == "XFAIL":
         if len(values) > 2:
             raise SourceError(values[2].place, "XFAIL takes one reason", f"{usage}, with quotes")
+        if not values[1].text.strip():
+            raise SourceError(values[1].place, "XFAIL lacks its reason", usage)
         _check_choices(values[0], name, language.PLATFORMS)
 
 

@@ -1,5 +1,6 @@
 """What `hit run` builds, with the CPU device's real compiler."""
 
+import os
 import subprocess
 
 import pytest
@@ -149,3 +150,46 @@ def test_catch2_cases_become_tests(hit, tree):
     assert "t/fails" in hit("list", tree).names
     ctest = subprocess.run(["ctest"], cwd=hit.build, capture_output=True, text=True)
     assert "2 tests failed out of 5" in ctest.stdout
+
+
+def test_a_build_finds_the_files_that_its_words_name(hit, tree):
+    tree.write("f.c", "int f(void) { return 0; }\n")
+    tree.write("f.h", "int f(void);\n")
+    tree.write("v.map", "{ global: *; };\n")
+    # Each maker comes last, so only the graph can put it first.
+    cases = {
+        "object": ["BUILD: %t %s LINK_OPTIONS %T/f.o", "BUILD_CMD: f %cc -c %S/f.c -o %T/f.o"],
+        "script": ["BUILD: %t %s f.c f.h LINK_OPTIONS -Wl,--version-script=%S/v.map"],
+        "rooted": ["BUILD_CMD: %t %cc %S/%s %B/g.o -o %T/%t", "BUILD_CMD: g %cc -c %S/f.c -o g.o"],
+        "library": [
+            "BUILD: %t %s LINK_OPTIONS -L%T h",
+            "BUILD_CMD: libh.a %cc -c %S/f.c -o h.o && ar rc %T/libh.a h.o",
+        ],
+        "entered": ["BUILD_CMD: %t cd %T && %cc %S/%s %S/f.c -o %t"],
+        "moved": ["BUILD_CMD: %t %cc %S/%s %S/f.c -o draft && mv draft %T/%t"],
+    }
+    for name, builds in cases.items():
+        body = '#include "f.h"\n' + PRINTS('f() ? "" : "PASSED"')
+        tree.source(f"{name}.c", *builds, "TEST: %t", body=body)
+    assert hit.run(tree, "-j1").verdicts == dict.fromkeys(cases, "passed")
+
+
+def test_a_source_is_rebuilt_when_an_older_copy_comes_back(hit, tree):
+    header = tree.write("value.h", '#define VALUE "PASSED"\n')
+    body = '#include "value.h"\n' + PRINTS("VALUE")
+    tree.source("a.c", "BUILD: %t %s", "TEST: %t", body=body)
+    tree.source("b.c", "BUILD_CMD: %t %cc %S/%s -o %T/%t", "TEST: %t", body=body)
+    assert hit.run(tree).status == 0
+    header.write_text('#define VALUE "wrong"\n')
+    os.utime(header, (1e9, 1e9))
+    assert hit.run(tree).verdicts == {"a": "failed", "b": "failed"}
+
+
+def test_a_command_is_not_rerun_for_the_files_that_it_writes(hit, tree):
+    log, mark = hit.folder / "log", hit.folder / "mark"
+    tree.source(
+        "a.c", f"BUILD_CMD: a echo a >> {log}; touch {mark}", f"BUILD_CMD: b echo b >>{log}"
+    )
+    for _ in range(2):
+        assert hit.run(tree).status == 0
+    assert sorted(log.read_text().split()) == ["a", "b"]

@@ -160,6 +160,7 @@ def test_one_output_from_two_files_needs_one_command(hit, tree):
         (["BUILD: %t %s", "TEST: %t TIMEOUT 0"], "3:21", ["TIMEOUT seconds"]),
         (["BUILD: %t %s", "TEST: %t EXCLUSIVE -N"], "3:23", ["before the sections"]),
         (["BUILD: %t %s", 'TEST: %t EXPECT_OUTPUT "("'], "3:27", ["regular expression"]),
+        (["BUILD: %t %s", 'TEST: %t XFAIL cpu ""'], "3:23", ["reason"]),
         (["BUILD: %t %s", 'TEST: %t XFAIL cpuu "why"'], "3:19", ["'cpu'"]),
     ],
 )
