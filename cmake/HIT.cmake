@@ -28,11 +28,13 @@ function(hit_add_files)
 endfunction()
 
 function(_hit_note_call kind arguments)
-  # <config> came later than the rest, so it is known by its value.
+  # <config> came later than the rest, so it is known by its value and by the folder after it.
   set(configuration default)
-  list(LENGTH arguments count)
-  if(count GREATER 2 AND arguments MATCHES "^(default|performance);")
-    list(POP_FRONT arguments configuration)
+  if(arguments MATCHES "^(default|performance);([^;]+);")
+    cmake_path(ABSOLUTE_PATH CMAKE_MATCH_2 OUTPUT_VARIABLE second)
+    if(IS_DIRECTORY "${second}" OR NOT IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${CMAKE_MATCH_1}")
+      list(POP_FRONT arguments configuration)
+    endif()
   endif()
   list(POP_FRONT arguments folder label parent)
   if("${label}" STREQUAL "" OR (arguments AND NOT kind STREQUAL "files"))
@@ -60,6 +62,7 @@ function(_hit_note_call kind arguments)
   string(REGEX REPLACE "^/+|/+$" "" target "${label}")
   string(REPLACE "/" "." target "${target}")
   string(REGEX REPLACE "[^A-Za-z0-9_.+-]+" "_" target "${target}")
+  string(REGEX REPLACE "^(all|clean|help|install|test|check|perf)$" "hit.\\1" target "${target}")
   _hit_group(${target})
 endfunction()
 
@@ -81,14 +84,13 @@ function(_hit_scan)
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n")
   # `hit check` sets this while it builds a plan that it has just written.
-  if(NOT "$ENV{HIT_PLANNED}" STREQUAL CMAKE_BINARY_DIR)
+  file(REAL_PATH "${CMAKE_BINARY_DIR}" real_folder)
+  if(NOT "$ENV{HIT_PLANNED}" STREQUAL real_folder)
     execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
     if(NOT status EQUAL 0)
       message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
     endif()
   endif()
-  include("${CMAKE_BINARY_DIR}/.hit/watched.cmake")
-  _hit_load_plan()
 
   # These don't depend on build_tests: one broken test would then keep all from running.
   if(NOT TARGET check)
@@ -98,4 +100,7 @@ function(_hit_scan)
     add_custom_target(perf
       COMMAND ${hit} check "${CMAKE_BINARY_DIR}" -C performance USES_TERMINAL VERBATIM)
   endif()
+
+  include("${CMAKE_BINARY_DIR}/.hit/watched.cmake")
+  _hit_load_plan()
 endfunction()

@@ -3,26 +3,27 @@
 import argparse
 import importlib
 import io
+import math
 import os
 import shlex
 import signal
 import sys
+import time
 
 from hit import __version__, resources
 from hit.errors import HitError
+from hit.processes import discard_output
 
 _COMMANDS = ("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure")
 _TAKE_TEST_ARGUMENTS = ("run", "check")
+_SECONDS_OF_ONE_REQUEST = 2
 
 
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-    # Every request to stop cleans up as Ctrl-C does, but nohup keeps its meaning.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    _stop_on_signals()
     try:
         arguments = _parse(sys.argv[1:] if argv is None else argv)
         status: int = arguments.main(arguments)
@@ -31,11 +32,27 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return 128 + signal.SIGPIPE
     except (HitError, OSError) as error:
         print(f"hit: error: {error}", file=sys.stderr)
         return 2
+
+
+def _stop_on_signals() -> None:
+    """Every request to stop cleans up as Ctrl-C does, but nohup keeps its meaning."""
+    asked_at = -math.inf
+
+    def stop(*_: object) -> None:
+        nonlocal asked_at
+        # make, Ninja and `timeout` pass on a signal that we also got, in the midst of cleaning up.
+        if time.monotonic() - asked_at > _SECONDS_OF_ONE_REQUEST:
+            asked_at = time.monotonic()
+            raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
 
 
 class _PrintCMakeDir(argparse.Action):

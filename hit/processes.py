@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,11 @@ _OF_OUR_CALLER = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "DESTDIR", "NINJA_STATUS",
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0))
+
+
+def discard_output() -> None:
+    """For when the reader of our output has gone, as `head` does."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """Build and run the tests of a configured CMake project, as its `check` target does."""
 
 import argparse
+from functools import partial
 
 from hit.commands import options
-from hit.commands.configure import project_defaults
+from hit.commands.configure import project_defaults, write_project_workspace
 from hit.commands.execution import execute
 from hit.commands.invocation import Invocation
 from hit.files import absolute
-from hit.generate.project import read_project_request
+from hit.generate.project import is_project_build, read_project_request
 from hit.platforms.machine import choose_platform
+from hit.run.build import configure_again
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    project = read_project_request(absolute(arguments.build))
+    root = absolute(arguments.build)
+    if is_project_build(root) and not arguments.no_build:
+        configure_again(root)  # Its CMakeLists.txt may have changed.
+    project = read_project_request(root)
     for name, value in project_defaults(project).items():
         if getattr(arguments, name) is None:
             setattr(arguments, name, value)
@@ -32,4 +37,5 @@ def main(arguments: argparse.Namespace) -> int:
         operands += ["-C", arguments.configuration]
     platform, _ = choose_platform(arguments.platform)
     wanted = options.filter_of(arguments, arguments.configuration)
-    return execute(project.request, wanted, Invocation(operands, platform, arguments))
+    invocation = Invocation(operands, platform, arguments)
+    return execute(project.request, wanted, invocation, partial(write_project_workspace, project))

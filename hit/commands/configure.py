@@ -8,7 +8,7 @@ from hit.errors import HitError
 from hit.files import absolute
 from hit.generate.ctest import DEFAULT_TIMEOUT, TestOptions
 from hit.generate.project import ProjectRequest, read_project_request
-from hit.generate.workspace import Workspace, write_watch_list, write_workspace
+from hit.generate.workspace import Workspace, exclusive_use, write_watch_list, write_workspace
 from hit.plan.planner import make_plan
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import Wishes, choose_platform, prepare
@@ -23,6 +23,11 @@ def project_defaults(project: ProjectRequest) -> dict[str, object]:
     return {"platform": wishes.platform, "arch": wishes.architectures, "timeout": _timeout(project)}
 
 
+def write_project_workspace(project: ProjectRequest, workspace: Workspace) -> None:
+    """Plain CTest goes by the project's settings, whatever options one `check` was given."""
+    write_workspace(workspace, TestOptions(_timeout(project)))
+
+
 def main(arguments: argparse.Namespace) -> int:
     project = read_project_request(absolute(arguments.build))
     wishes = _wishes(project)
@@ -31,8 +36,9 @@ def main(arguments: argparse.Namespace) -> int:
     selection = select_or_explain(plan, Filter())
     machine = prepare(platform, wishes, needs_device=False)
     workspace = Workspace(plan, machine)
-    write_workspace(workspace, TestOptions(_timeout(project)))
-    write_watch_list(plan)
+    with exclusive_use(workspace.root):
+        write_project_workspace(project, workspace)
+        write_watch_list(plan)
 
     for error in plan.errors:
         print(error, file=sys.stderr)

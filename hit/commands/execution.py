@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -15,13 +16,14 @@ from pathlib import Path
 from hit.commands import options
 from hit.commands.invocation import Invocation
 from hit.errors import HitError
-from hit.files import absolute, locked
-from hit.generate.workspace import Workspace, write_workspace
+from hit.generate.steps import TOOLS
+from hit.generate.workspace import Workspace, exclusive_use
 from hit.plan import known_failures
 from hit.plan.planner import make_plan
 from hit.plan.request import Request
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import prepare
+from hit.processes import discard_output
 from hit.report.measurements import with_measurements
 from hit.report.results import Run
 from hit.report.shards import joined
@@ -37,13 +39,11 @@ from hit.slurm.client import checked_options
 
 
 def execute(
-    request: Request,
-    wanted: Filter,
-    invocation: Invocation,
-    configure: Callable[[Path], None] | None = None,
+    request: Request, wanted: Filter, invocation: Invocation, write: Callable[[Workspace], None]
 ) -> int:
+    """`write` makes the build folder ready for the plan."""
     arguments, platform, root = invocation.arguments, invocation.platform, request.build_root
-    _check_slurm_usage(arguments)
+    _check_usage(arguments, root)
     planned_at = time.time()
     if arguments.rerun_failed:
         wanted = replace(wanted, names=history.failing_tests(root))
@@ -52,7 +52,7 @@ def execute(
             return 0
     plan = make_plan(request, platform)
     selection = select_or_explain(plan, wanted)
-    selection.known = known_failures.load(map(absolute, arguments.known_failures), platform)
+    selection.known = known_failures.load(arguments.known_failures, platform)
     is_all_excluded = not selection.runnable and not selection.loose_builds
     if arguments.shard:
         selection = selection.share_of(arguments.shard)
@@ -62,12 +62,10 @@ def execute(
         machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
 
     # Shards that build nothing only read the folder, and so can share it.
-    with nullcontext() if arguments.no_build else locked(root / ".hit/lock", f"using {root}"):
+    with nullcontext() if arguments.no_build else exclusive_use(root):
         workspace = Workspace(plan, machine)
         if not arguments.no_build:
-            write_workspace(workspace, options.test_options_of(arguments))
-            if configure:
-                configure(root)
+            write(workspace)
         terminal = Terminal(sys.stdout, arguments.verbose)
         session = Session(workspace, selection, terminal, invocation.rerun_command)
         run, status = _carry_out(session, invocation, planned_at)
@@ -82,7 +80,13 @@ def execute(
     return status
 
 
-def _check_slurm_usage(arguments: argparse.Namespace) -> None:
+def _check_usage(arguments: argparse.Namespace, root: Path) -> None:
+    if arguments.no_build and not (root / TOOLS).exists():
+        raise HitError(f"--no-build: nothing is built in {root}", "run with --build-only first")
+    # A submitting host may lack what the nodes have.
+    runs_here = not arguments.slurm and not arguments.build_only
+    if runs_here and arguments.launcher and not shutil.which(arguments.launcher[0]):
+        raise HitError(f"--launcher: {arguments.launcher[0]} was not found, or is no program")
     if arguments.slurm:
         for name in ("shard", "debug", "build_only"):
             if getattr(arguments, name):
@@ -112,6 +116,9 @@ def _carry_out(session: Session, invocation: Invocation, planned_at: float) -> t
             _test_here(session, arguments, planned_at)
     except KeyboardInterrupt:
         stopped_because, status = "interrupted", 128 + signal.SIGINT
+    except BrokenPipeError:
+        discard_output()
+        stopped_because, status = "its output was closed", 128 + signal.SIGPIPE
     except DeviceLost as error:
         stopped_because, status = str(error), 2
     run = with_measurements(session.results(), session.terminal.note)

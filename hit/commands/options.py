@@ -13,6 +13,7 @@ from hit.plan.request import DEFAULT_LABEL
 from hit.plan.selection import Filter, Shard
 from hit.platforms.machine import PLATFORM_CHOICES, Wishes
 from hit.processes import available_cores
+from hit.report.shards import parse_shard
 
 
 def regex(text: str) -> re.Pattern[str]:
@@ -45,10 +46,9 @@ def count_from_zero(text: str) -> int:
 
 
 def shard(text: str) -> Shard:
-    parts = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
-    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+    if not (parts := parse_shard(text)):
         raise argparse.ArgumentTypeError(f"'{text}' is not I/N, with I from 1 to N")
-    return Shard(int(parts[1]), int(parts[2]))
+    return Shard(*parts)
 
 
 def command(text: str) -> list[str]:
@@ -108,7 +108,14 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     add("--debug", action="store_true", help="open the one selected test in gdb")
 
     add = parser.add_argument_group("failures").add_argument
-    add("--known-failures", action="append", default=[], metavar="FILE", help="a list of them")
+    add(
+        "--known-failures",
+        type=absolute,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a list of them",
+    )
     add("--rerun-failed", action="store_true", help="only the tests that failed when last run")
     add("--retries", type=count_from_zero, default=0, metavar="N", help="a later pass is flaky")
     add("--repeat", type=count, default=1, metavar="N", help="each test must pass N times")

@@ -6,6 +6,7 @@ from hit.commands import options
 from hit.commands.execution import execute
 from hit.commands.invocation import Invocation
 from hit.files import absolute
+from hit.generate.workspace import Workspace, write_workspace
 from hit.plan.request import DEFAULT_LABEL, request_for_paths
 from hit.platforms.cache import cache_root, digest
 from hit.platforms.machine import choose_platform
@@ -34,4 +35,9 @@ def main(arguments: argparse.Namespace) -> int:
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
     invocation = Invocation(operands, platform, arguments)
-    return execute(request, options.filter_of(arguments), invocation, configure_own_project)
+
+    def write(workspace: Workspace) -> None:
+        write_workspace(workspace, options.test_options_of(arguments))
+        configure_own_project(workspace.root)
+
+    return execute(request, options.filter_of(arguments), invocation, write)

@@ -12,6 +12,8 @@ from hit.generate.quoting import bracket
 from hit.plan.request import Request, Suite, checked_label
 from hit.scan.discovery import enclosing_suite
 
+_REQUEST = ".hit/request.txt"
+
 
 @dataclass
 class ProjectRequest:
@@ -21,12 +23,16 @@ class ProjectRequest:
     settings: dict[str, str] = field(default_factory=dict)
 
 
+def is_project_build(build_root: Path) -> bool:
+    return (build_root / _REQUEST).is_file()
+
+
 def read_project_request(build_root: Path) -> ProjectRequest:
     """cmake/HIT.cmake writes the file: a key and a value a line, and a blank line after a call."""
-    path = build_root / ".hit/request.txt"
-    if not path.is_file():
+    if not is_project_build(build_root):
         raise HitError(f"{build_root} is not the build folder of a project that uses HIT.cmake")
-    *calls, settings = map(_fields, os.fsdecode(path.read_bytes()).split("\n\n"))
+    text = os.fsdecode((build_root / _REQUEST).read_bytes())
+    *calls, settings = map(_fields, text.split("\n\n"))
     project = ProjectRequest(Request(build_root), {key: each[0] for key, each in settings.items()})
     project.request.suites = [_suite(call) for call in calls]
     source_root = project.settings["source-root"]
@@ -68,7 +74,10 @@ def _suite(call: dict[str, list[str]]) -> Suite:
     files = tuple(absolute(folder / name) for name in call.get("file", []))
     given = (absolute(folder / each) for each in call.get("include", []))
     include_dirs = (*given, enclosing_suite(folder) or folder, folder)
-    flags = [flag for text in call.get("flags", []) for flag in shlex.split(text)]
+    try:
+        flags = [flag for text in call.get("flags", []) for flag in shlex.split(text)]
+    except ValueError as error:
+        raise HitError(f"HIP_HIPCC_FLAGS: {error}", "write them as for a shell") from None
     flags += [f"-D{definition}" for definition in call.get("define", [])]
     configuration = call["configuration"][0]
     return Suite(

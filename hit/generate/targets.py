@@ -10,22 +10,14 @@ from hit.generate.steps import Step, Steps
 from hit.plan.model import Build, Plan
 from hit.platforms.cache import digest
 
-_RESERVED = {
-    "all",
-    "clean",
-    "help",
-    "install",
-    "test",
-    "check",
-    "perf",
-    "build_tests",
-    "build_perf",
-}
+_RESERVED = re.compile("all|clean|help|install|test|check|perf")
 
 
 def target_name(path: str) -> str:
     """cmake/HIT.cmake names a label's target in the same way."""
     name = re.sub(r"[^A-Za-z0-9_.+-]+", "_", path.replace("/", "."))
+    if _RESERVED.fullmatch(name):
+        return f"hit.{name}"
     return name if len(name) < 200 else f"{name[:180]}-{digest([path])[:10]}"
 
 
@@ -33,7 +25,7 @@ class Targets:
     def __init__(self, plan: Plan, steps: Steps) -> None:
         self._plan, self._steps = plan, steps
         self._folders = self._folder_paths()
-        self._taken = _RESERVED | {target_name(folder) for folder in self._folders}
+        self._taken = {target_name(folder) for folder in self._folders}
         self._public = {build: self._fresh_name(build.name) for build in plan.builds}
 
         self._companions: dict[Build, dict[Build, None]] = defaultdict(dict)

@@ -2,10 +2,11 @@
 
 import re
 import shutil
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from hit import resources
-from hit.files import write_if_changed
+from hit.files import locked, write_if_changed
 from hit.generate.ctest import TestOptions, TestWriter
 from hit.generate.quoting import bracket
 from hit.generate.steps import TOOLS, Steps
@@ -27,6 +28,10 @@ class Workspace:
 
     def test_writer(self, options: TestOptions) -> TestWriter:
         return TestWriter(self.root, self.machine, self.steps, options)
+
+
+def exclusive_use(root: Path) -> AbstractContextManager[None]:
+    return locked(root / ".hit/lock", f"using {root}")
 
 
 def write_workspace(workspace: Workspace, options: TestOptions) -> None:

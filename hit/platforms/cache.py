@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from hit.errors import HitError
@@ -55,8 +55,13 @@ def cached(name: str, inputs: Iterable[object], make: Callable[[Path], None]) ->
     return entry
 
 
-def run_or_explain(command: Sequence[str | Path], purpose: str, hint: str = "") -> None:
-    with started(command) as process:
+def run_or_explain(
+    command: Sequence[str | Path],
+    purpose: str,
+    hint: str = "",
+    variables: Mapping[str, str] | None = None,
+) -> None:
+    with started(command, variables) as process:
         output = process.communicate()[0]
     if process.returncode != 0:
         tail = "\n".join(output.splitlines()[-_LINES_SHOWN:])

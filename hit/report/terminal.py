@@ -7,8 +7,9 @@ from typing import TextIO
 
 from hit.report.measurements import figure_tables
 from hit.report.results import Result, Run, Status
+from hit.report.text import COLOUR_CODES
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
+_ESCAPES = re.compile(rf"{COLOUR_CODES.pattern}|[\x00-\x08\x0b-\x1f\x7f]")
 _LINES_AT_EACH_END = 25
 _LONGEST_LINE = 2000
 _RED, _GREEN, _YELLOW, _DIM, _BOLD = "31", "32", "33", "2", "1"
@@ -77,7 +78,8 @@ class Terminal:
                 if text:
                     self._line(f"{title:<11}{_plain(text)}")
 
-        counts = [f"{len(run.built)} built"] if run.build_only else []
+        only_built = run.build_only or (run.built and not run.tests and not run.is_unfinished)
+        counts = [f"{len(run.built)} built"] if only_built else []
         counts += [self._paint(_colour_of(s), f"{n} {s.value}") for s, n in run.counts.items()]
         counts += [f"{len(run.not_run)} not run"] if run.not_run else []
         times = f"build {run.build_seconds:.1f} s"

@@ -2,7 +2,7 @@
 
 import re
 
-_COLOUR_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+COLOUR_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # All that XML 1.0 forbids, and the other controls.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _SIZE_UNITS = (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10))
@@ -15,7 +15,7 @@ def printable(text: str) -> str:
 
 def visible(text: str) -> str:
     """Drops colour codes, and spells other control characters as escapes."""
-    text = _COLOUR_CODES.sub("", printable(text)).replace("\r\n", "\n").replace("\r", "\n")
+    text = COLOUR_CODES.sub("", printable(text)).replace("\r\n", "\n").replace("\r", "\n")
     return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -1,9 +1,10 @@
 """Builds through CMake, going on past failures."""
 
+import itertools
 import os
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from hit.errors import HitError
@@ -14,7 +15,7 @@ from hit.plan.model import Build
 from hit.platforms.cache import generator_arguments, run_or_explain
 from hit.processes import started
 
-_PROGRESS = re.compile(r"\[ *(\d+/\d+|\d+%)\] Building (.*)")
+_PROGRESS = re.compile(r"(?:\[(\d+/\d+)\] |\[ *\d+%\] )?Building (.*)")
 
 
 def claim_build_folder(root: Path) -> None:
@@ -31,6 +32,12 @@ def configure_own_project(root: Path) -> None:
         run_or_explain(["cmake", "-S", source, "-B", root, *generator], "configure the build")
 
 
+def configure_again(root: Path, variables: Mapping[str, str] | None = None) -> None:
+    """Has the build tool run CMake, if anything that CMake read has changed."""
+    target = "build.ninja" if _uses_ninja(root) else "cmake_check_build_system"
+    run_or_explain([*_build_tool(root), target], "configure the build", variables=variables)
+
+
 def build(
     workspace: Workspace, builds: list[Build], jobs: int, on_progress: Callable[[str, str], None]
 ) -> None:
@@ -38,28 +45,27 @@ def build(
     root = workspace.root
     if not builds:
         return
-    is_ninja = "Ninja" in _cache_value(root, "CMAKE_GENERATOR")
     targets = [workspace.targets.of(each) for each in builds]
-    # Make builds the targets of its command line one after another.
-    if len(builds) == len(workspace.plan.builds):
-        targets = ["build_tests", "build_perf"]
-    command = ["cmake", "--build", str(root), "--parallel", str(jobs), "--target", *targets]
     # The plan is written, so a project that configures again must not scan.
-    variables = {"HIT_PLANNED": str(root)}
-    if not is_ninja:
-        # Make looks up its command line's targets before it lets CMake add new ones.
-        with started(["make", "-C", root, "cmake_check_build_system"], variables) as process:
-            process.communicate()
+    variables = {"HIT_PLANNED": str(root.resolve())}
+    if _uses_ninja(root):
+        arguments = ["-k0", *targets]
+    else:
+        configure_again(root, variables)
+        # CMake's top Makefile would build the targets one after another.
+        rules = (f"CMakeFiles/{target}.dir/all" for target in targets)
+        arguments = ["-k", "-s", "-f", "CMakeFiles/Makefile2", *rules]
 
     steps = _closure([workspace.steps.of_build[each] for each in builds])
     for step in steps:
         (root / f"{step.base}.failed").unlink(missing_ok=True)
     tail: deque[str] = deque(maxlen=20)
-    with started([*command, "--", *(["-k", "0"] if is_ninja else ["-k"])], variables) as process:
+    numbers = itertools.count(1)
+    with started([*_build_tool(root), f"-j{jobs}", *arguments], variables) as process:
         for line in process.stdout or ():
             tail.append(line)
             if progress := _PROGRESS.match(line):
-                on_progress(progress[1], progress[2])
+                on_progress(progress[1] or str(next(numbers)), progress[2])
         process.wait()
     if process.returncode != 0 and not any(_failure_log(root, step) for step in steps):
         raise HitError(f"the build tool failed:\n{''.join(tail).rstrip()}")
@@ -85,6 +91,15 @@ def _closure(steps: list[Step]) -> list[Step]:
 def _failure_log(root: Path, step: Step) -> str:
     path = root / f"{step.base}.failed"
     return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def _uses_ninja(root: Path) -> bool:
+    return "Ninja" in _cache_value(root, "CMAKE_GENERATOR")
+
+
+def _build_tool(root: Path) -> list[str]:
+    usual = "ninja" if _uses_ninja(root) else "make"
+    return [_cache_value(root, "CMAKE_MAKE_PROGRAM") or usual, "-C", str(root)]
 
 
 def _cache_value(root: Path, name: str) -> str:

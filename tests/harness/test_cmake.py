@@ -167,3 +167,37 @@ def test_a_project_may_define_the_usual_targets_itself(project):
 def test_finding_nothing_or_no_scanner_fails_the_configure(project, option):
     project.tree.write("tests/empty.cpp", "")
     assert project.configure("hit_add_directory_recursive(tests x)", option).returncode != 0
+
+
+def test_a_label_or_folder_may_have_a_name_that_means_something_else(project):
+    for name in ("tests/a", "perf/b", "performance/c"):
+        project.tree.script(name, "echo PASSED")
+    calls = """
+        hit_add_directory_recursive(tests test)
+        hit_add_directory_recursive(${HIP_CTEST_CONFIG_PERFORMANCE} perf perf)
+        hit_add_directory_recursive(performance unit_tests check)
+    """
+    assert project.configure(calls).returncode == 0
+    assert "hit: 2 passed" in project.make("check").stdout
+    assert "hit: 1 passed" in project.make("perf").stdout
+
+
+def test_hit_check_sees_an_edited_project_and_keeps_its_options_to_itself(project, hit):
+    for name in ("tests/a", "more/b"):
+        project.tree.script(name, 'test -z "$1" && echo PASSED')
+    project.configure("hit_add_directory_recursive(tests x)")
+    with (project.tree / "CMakeLists.txt").open("a") as lists:
+        lists.write("hit_add_directory_recursive(more y)\n")
+    (hit.folder / "link").symlink_to(project.build)
+    assert "hit: 2 failed" in hit("check", "link", "--", "stray").stdout
+    assert project.ctest().returncode == 0
+
+
+def test_a_selection_builds_side_by_side(project):
+    meet = (
+        "BUILD_CMD: %t touch %t.here; timeout 60 sh -c 'until test -f {}.here; do sleep 0.1; done'"
+    )
+    for name, other in ("ab", "ba", "cc"):
+        project.tree.source(f"tests/{name}.c", meet.format(other))
+    project.configure("hit_add_directory_recursive(tests x)")
+    assert "hit: 2 built" in project.make("check", HIT_ARGS="-j2 -R x/[ab]").stdout

@@ -34,6 +34,8 @@ def test_filters(hit, mixed, options, names):
         ["--timeout", "nan"],
         ["--shard", "3/2"],
         ["--json", "/"],
+        ["--no-build"],
+        ["--launcher", "no_such_program"],
     ],
 )
 def test_wrong_usage_exits_2(hit, mixed, options):
@@ -51,6 +53,16 @@ def test_the_summary_shows_output_place_and_a_command_that_reruns(hit, mixed):
     again = subprocess.run(rerun, shell=True, capture_output=True, text=True)
     assert "hit: 1 failed on cpu" in again.stdout
     assert "fine" in hit.run(mixed, "-v").stdout
+
+
+def test_a_run_whose_reader_leaves_keeps_its_results(hit, tree):
+    tree.script("a", "until test -f gone; do sleep 0.05; done; echo PASSED")
+    with subprocess.Popen([*hit.program, *hit.run_arguments(tree)], stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        (hit.build / "gone").touch()
+    assert run.returncode == 141
+    assert '"passed"' in hit.json.read_text()
 
 
 def test_a_terminal_gets_progress_and_colour(hit, mixed):

@@ -25,6 +25,10 @@ CASES = {
     "not_passed": (r"echo NOT PASSED; printf 'not \033[31m PASSED'", "", "failed"),
     "loader": ("echo 'x: error while loading shared libraries: y'; exit 127", "", "failed"),
     "lost_command": ("no_such_program", "", "failed"),
+    "lost_by_env": ("env no_such_program", "", "failed"),
+    "lost_by_bash": ("bash -c ./no_such_program", "", "failed"),
+    "lost_by_timeout": ("timeout 9 no_such_program", "", "failed"),
+    "lacks_a_file": ("echo '/dev/x: No such file or directory'; exit 127", "", "skipped"),
     "sanitizer": ("echo 'a.cpp:1:2: runtime error: overflow'; echo PASSED", "", "failed"),
     "segv": ("echo PASSED; kill -SEGV $$", "", "crashed"),
     "skips": ("echo no peer here; exit 127", "", "skipped"),
@@ -124,8 +128,10 @@ def test_an_interrupted_run_cleans_up_and_keeps_its_results(hit, tree, stop):
         while not (hit.build / "ready").exists():
             assert run.poll() is None
             time.sleep(0.05)
-        os.killpg(run.pid, stop)
+        for _ in range(3):  # make, Ninja and timeout each pass it on.
+            os.killpg(run.pid, stop)
+            time.sleep(0.001)
         assert "1 passed, 1 not run" in run.communicate()[0]
-    assert run.returncode == 130
+    assert run.returncode in (130, -stop)  # The last may come while Python exits.
     assert survivors(hit.build) == []
     assert '"directed_tests/a.tst"' in hit.json.read_text()
