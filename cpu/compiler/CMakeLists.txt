@@ -20,6 +20,7 @@ set(lowering_sources
     lower/sanitize.cpp
     lower/shared_memory.cpp
     lower/strided_loops.cpp
+    lower/turns.cpp
     lower/unsupported.cpp
     lower/wait_order.cpp
     lower/wait_placement.cpp)

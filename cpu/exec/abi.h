@@ -8,7 +8,7 @@
 namespace hit::abi {
 
 // Raise it with any change to this file or to texture.h.
-inline constexpr uint64_t kVersion = 2;
+inline constexpr uint64_t kVersion = 3;
 
 // The one symbol that a code object exports: its Contents.
 inline constexpr char kContentsSymbol[] = "__hit_code_object";
@@ -74,11 +74,6 @@ struct Exchange {
   uint64_t operands[kWaveSize];
 };
 
-// How LLVM starts the state of a coroutine.
-struct Frame {
-  void (*resume)(Frame*);
-};
-
 struct Thread {
   Place place;
   const Block* block;
@@ -87,7 +82,18 @@ struct Thread {
   const Site* site;
   uint64_t operand;
   uint32_t polls;
-  Frame* frame;  // if it is a coroutine
+  void* frame;  // a coroutine's state; the thread asks for one if it has none
+};
+
+// Some lanes of a wave, each of which runs until it next waits.
+struct Turn {
+  Thread* first_lane;
+  uint64_t bytes_per_lane;
+  uint64_t lanes;
+  Thread** running;
+  // What they did. A lane that has ended has no site.
+  uint64_t parted;  // 0 if all are now at one site
+  uint64_t sum;     // of their operands
 };
 
 // A memory access in a kernel that was compiled with a sanitizer.
@@ -101,7 +107,7 @@ struct Access {
 struct Host {
   Thread* (*current_thread)();
   void (*suspend)(Thread*);
-  Frame* (*allocate_frame)(Thread*, uint64_t size, uint64_t alignment);
+  void* (*allocate_frame)(Thread*, uint64_t size, uint64_t alignment);
   void (*trap)();
   uint64_t (*clock)();
   uint32_t (*compute_unit)();
@@ -123,11 +129,13 @@ struct KernelRecord {
     kTracksPlace = 2,  // Thread::place follows the loop over a row, which isn't vectorised
     kEmpty = 4,        // has no effect
     kChecksRaces = 8,
-    kCoroutine = 16,  // they suspend by returning, and so need no fibers of their own
   };
   const char* name;
   // Runs `count` threads along x, starting with the given one.
   void (*run)(Thread*, uint32_t count);
+  // In its place, if the threads are coroutines and so need no fibers of their own.
+  void (*start)(Turn*);
+  void (*resume)(Turn*);
   uint64_t flags;
   uint64_t static_shared_bytes;
   uint64_t dynamic_shared_offset;

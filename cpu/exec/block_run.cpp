@@ -1,5 +1,6 @@
 #include "exec/block_run.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "exec/report.h"
@@ -14,7 +15,7 @@ constexpr uint32_t kPollsBeforeOthersRun = 256;
 constexpr uint32_t kPollsPerStall = 4 * kPollsBeforeOthersRun;  // for each wave
 constexpr uint32_t kStepsPerTurn = 64;
 
-[[gnu::tls_model("initial-exec")]] thread_local Lane* running_lane = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local abi::Thread* running_lane = nullptr;
 
 bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
 
@@ -29,7 +30,7 @@ void fill_exchange(abi::Exchange& exchange, const Lane* lanes, uint64_t group) {
 
 }  // namespace
 
-Lane* current_lane() { return running_lane; }
+Lane* current_lane() { return static_cast<Lane*>(running_lane); }
 
 BlockRun::BlockRun(FiberPool& fibers) : fibers_(fibers) {
   block_.shared = reserve_pages(kSharedReservation);
@@ -58,19 +59,23 @@ void BlockRun::join(GridState& grid) {
             grids != nullptr ? grids->thread_count : 0};
 }
 
-BlockRun::Status BlockRun::start(uint64_t block_number) {
+BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
+  next_block_ = first_block;
+  end_block_ = first_block + count;
+  if (kernel_->flags & abi::KernelRecord::kWaits) return on_own_fiber<&BlockRun::start_threads>();
+  return on_own_fiber<&BlockRun::run_rows>();
+}
+
+void BlockRun::enter_block(uint64_t number) {
   for (int axis = 0; axis < 3; ++axis) {
     const uint32_t blocks = block_.grid_size[axis];
-    const uint64_t rest = block_number < blocks ? 0 : block_number / blocks;
-    block_.index[axis] = block_number - rest * blocks;
-    block_number = rest;
+    const uint64_t rest = number < blocks ? 0 : number / blocks;
+    block_.index[axis] = number - rest * blocks;
+    number = rest;
     const bool is_last = block_.index[axis] == blocks - 1;
     block_.size[axis] = is_last ? block_.last_size[axis] : block_.full_size[axis];
   }
-
   if (kernel_->flags & abi::KernelRecord::kChecksRaces) races_.forget();
-  if (kernel_->flags & abi::KernelRecord::kWaits) return on_own_fiber<&BlockRun::start_threads>();
-  return on_own_fiber<&BlockRun::run_rows>();
 }
 
 BlockRun::Status BlockRun::proceed() { return on_own_fiber<&BlockRun::schedule>(); }
@@ -93,80 +98,105 @@ BlockRun::Status BlockRun::on_own_fiber() {
 
 BlockRun::Status BlockRun::run_rows() {
   lanes_.resize(1);
+  laid_out_for_ = 0;
   Lane& lane = lanes_[0] = {{{}, &block_, nullptr, nullptr, 0, 0, nullptr}, this, fiber_};
   running_lane = &lane;
-  const auto [width, height, depth] = block_.size;
-  for (uint32_t z = 0; z < depth; ++z) {
-    for (uint32_t y = 0; y < height; ++y) {
-      lane.place = {{0, y, z}, (z * height + y) * width};
-      kernel_->run(&lane, width);
+  while (next_block_ != end_block_ && !faulted()) {
+    enter_block(next_block_++);
+    const auto& [width, height, depth] = block_.size;
+    for (uint32_t z = 0; z < depth; ++z) {
+      for (uint32_t y = 0; y < height; ++y) {
+        lane.place = {{0, y, z}, (z * height + y) * width};
+        kernel_->run(&lane, width);
+      }
     }
   }
   return Status::kFinished;
 }
 
 BlockRun::Status BlockRun::start_threads() {
-  const auto [width, height, depth] = block_.size;
-  live_threads_ = width * height * depth;
-  lanes_.resize(live_threads_);
-  waves_.resize((live_threads_ + kWarpSize - 1) / kWarpSize);
-  for (Wave& wave : waves_) wave.reset();
+  enter_block(next_block_);
+  lay_out_lanes();
+  live_threads_ = lanes_.size();
   grid_ticket_.reset();
   held_up_since_.reset();
   worked_ = true;
-
-  uint32_t rank = 0;
-  for (uint32_t z = 0; z < depth; ++z) {
-    for (uint32_t y = 0; y < height; ++y) {
-      for (uint32_t x = 0; x < width && !faulted(); ++x, ++rank) {
-        Wave& wave = waves_[rank / kWarpSize];
-        Lane& lane = lanes_[rank] = {
-            {{{x, y, z}, rank}, &block_, &wave.exchange, nullptr, 0, 0, nullptr}, this, fiber_};
-        start_thread(lane);
-        book(wave, {lane.site, bit(rank % kWarpSize), lane.operand});
-      }
-    }
+  share_fiber();
+  for (size_t w = 0; w < waves_.size() && !faulted(); ++w) {
+    const size_t count = std::min<size_t>(kWarpSize, lanes_.size() - w * kWarpSize);
+    waves_[w].reset();
+    take_turn(kernel_->start, waves_[w], &lanes_[w * kWarpSize], ~uint64_t{0} >> (64 - count));
   }
   return schedule();
 }
 
-void BlockRun::start_thread(Lane& lane) {
-  running_lane = &lane;
-  if (kernel_->flags & abi::KernelRecord::kCoroutine) return kernel_->run(&lane, 1);
-  lane.fiber = fibers_.take();
-  lane.fiber->assign(
-      [](void* self) { static_cast<Lane*>(self)->run->kernel_->run(static_cast<Lane*>(self), 1); },
-      &lane);
-  resume_fiber(lane);
+// One block of a grid leaves its lanes, and their frames, to the next of the same shape.
+void BlockRun::lay_out_lanes() {
+  const bool is_whole = std::equal(block_.size, block_.size + 3, block_.full_size);
+  if (is_whole && laid_out_for_ == grid_->serial_number) return;
+  laid_out_for_ = is_whole ? grid_->serial_number : 0;
+  const auto [width, height, depth] = block_.size;
+  lanes_.resize(width * height * depth);
+  waves_.resize((lanes_.size() + kWarpSize - 1) / kWarpSize);
+  uint32_t rank = 0;
+  for (uint32_t z = 0; z < depth; ++z) {
+    for (uint32_t y = 0; y < height; ++y) {
+      for (uint32_t x = 0; x < width; ++x, ++rank) {
+        const abi::Exchange* exchange = &waves_[rank / kWarpSize].exchange;
+        lanes_[rank] = {
+            {{{x, y, z}, rank}, &block_, exchange, nullptr, 0, 0, nullptr}, this, nullptr};
+      }
+    }
+  }
 }
 
-void BlockRun::resume_fiber(Lane& lane) {
-  lane.fiber->resume();
-  if (lane.fiber->finished()) fibers_.give_back(lane.fiber);
+// Coroutines run on the block's fiber, which may be another one after a stall.
+void BlockRun::share_fiber() {
+  if (kernel_->start == nullptr || lanes_[0].fiber == fiber_) return;
+  for (Lane& lane : lanes_) lane.fiber = fiber_;
+}
+
+// Does for threads on fibers what a kernel's own `start` and `resume` do for coroutines.
+void BlockRun::switch_fibers(abi::Turn* turn) {
+  turn->parted = 1;
+  for_each_lane(turn->lanes, [&](uint32_t i) {
+    Lane& lane = static_cast<Lane*>(turn->first_lane)[i];
+    BlockRun& run = *lane.run;
+    running_lane = &lane;
+    lane.site = nullptr;
+    if (run.faulted()) return;
+    if (lane.fiber == nullptr) {
+      lane.fiber = run.fibers_.take();
+      lane.fiber->assign(
+          [](void* self) {
+            auto* own = static_cast<Lane*>(self);
+            own->run->kernel_->run(own, 1);
+          },
+          &lane);
+    }
+    lane.fiber->resume();
+    if (lane.fiber->finished()) run.fibers_.give_back(std::exchange(lane.fiber, nullptr));
+  });
 }
 
 // Neighbouring lanes mostly stop at the same site, so they are booked together.
-void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
-  const bool is_coroutine = kernel_->flags & abi::KernelRecord::kCoroutine;
-  Fiber* const own_fiber = fiber_;
+void BlockRun::take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group) {
+  if (group == 0) return;
+  abi::Turn turn{lanes, sizeof(Lane), group, &running_lane, 0, 0};
+  (run != nullptr ? run : switch_fibers)(&turn);
+  if (turn.parted == 0) return book(wave, {lanes[first_lane(group)].site, group, turn.sum});
   Arrival arrival;
-  bool moved = false;
   for_each_lane(group, [&](uint32_t i) {
-    Lane& lane = *(running_lane = &lanes[i]);
-    const abi::Site* before = std::exchange(lane.site, nullptr);
-    if (is_coroutine) {
-      lane.fiber = own_fiber;
-      lane.frame->resume(lane.frame);
-    } else {
-      resume_fiber(lane);
-    }
-    moved |= lane.site != before;
-    if (lane.site != arrival.site) book(wave, std::exchange(arrival, {lane.site}));
+    if (lanes[i].site != arrival.site) book(wave, std::exchange(arrival, {lanes[i].site}));
     arrival.lanes |= bit(i);
-    arrival.sum += lane.operand;
+    arrival.sum += lanes[i].operand;
   });
   book(wave, arrival);
-  worked_ |= moved;
+}
+
+void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
+  worked_ = true;
+  take_turn(kernel_->resume, wave, lanes, group);
 }
 
 void BlockRun::book(Wave& wave, Arrival arrival) {
@@ -182,13 +212,13 @@ void BlockRun::book(Wave& wave, Arrival arrival) {
 }
 
 // All the threads of a kernel ask for the same size, and the first thread asks first.
-abi::Frame* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
+void* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
   size = (size + alignment - 1) & -alignment;
   if (const size_t needed = size * lanes_.size() + alignment; frame_bytes_ < needed) {
     frames_.reset(new char[frame_bytes_ = needed]);
   }
   const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) + alignment - 1) & -alignment;
-  return reinterpret_cast<abi::Frame*>(first + rank * size);
+  return reinterpret_cast<void*>(first + rank * size);
 }
 
 bool BlockRun::frames_hold(const void* address) const {
@@ -203,6 +233,7 @@ void BlockRun::trap(Lane& lane) {
 
 BlockRun::Status BlockRun::schedule() {
   polls_ = 0;
+  share_fiber();
   while (live_threads_ != 0 && !faulted()) {
     bool stepped = false;
     for (size_t i = 0; i < waves_.size(); ++i) {
@@ -249,7 +280,12 @@ void BlockRun::step(Wave& wave, Lane* lanes) {
 
   if (lowest->wait == Wait::kCrossLane) fill_exchange(wave.exchange, lanes, group);
   wave.waiting.lanes &= ~group;
-  resume(wave, lanes, group);
+  if (lowest->wait != Wait::kIdle) return resume(wave, lanes, group);
+  for_each_lane(group, [&](uint32_t i) {
+    const abi::Site* before = lanes[i].site;
+    take_turn(kernel_->resume, wave, lanes, bit(i));
+    worked_ |= lanes[i].site != before;
+  });
 }
 
 }  // namespace hit::exec

@@ -38,12 +38,13 @@ class BlockRun {
   explicit BlockRun(FiberPool& fibers);
 
   void join(GridState& grid);
-  Status start(uint64_t block_number);
+  // Only a kernel that never waits may be given several blocks.
+  Status start(uint64_t first_block, uint64_t count);
   Status proceed();
 
   // Device code calls these.
   bool frames_hold(const void* address) const;
-  abi::Frame* allocate_frame(uint32_t rank, size_t size, size_t alignment);
+  void* allocate_frame(uint32_t rank, size_t size, size_t alignment);
   void trap(Lane& lane);
 
   const Launch& launch() const { return grid_->launch; }
@@ -53,12 +54,15 @@ class BlockRun {
  private:
   template <Status (BlockRun::*kWork)()>
   Status on_own_fiber();
+  void enter_block(uint64_t number);
   Status run_rows();
   Status start_threads();
   Status schedule();
 
-  void start_thread(Lane& lane);
-  void resume_fiber(Lane& lane);
+  void lay_out_lanes();
+  void share_fiber();
+  static void switch_fibers(abi::Turn* turn);
+  void take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group);
   void resume(Wave& wave, Lane* lanes, uint64_t group);
   void book(Wave& wave, Arrival arrival);
   void step(Wave& wave, Lane* lanes);
@@ -75,7 +79,9 @@ class BlockRun {
   GridState* grid_ = nullptr;
   const abi::KernelRecord* kernel_ = nullptr;
   abi::Block block_{};
+  uint64_t next_block_ = 0, end_block_ = 0;
   std::vector<Lane> lanes_;
+  uint64_t laid_out_for_ = 0;  // the serial number of a grid whose whole blocks lanes_ fit
   std::vector<Wave> waves_;
   std::unique_ptr<char[]> frames_;
   size_t frame_bytes_ = 0;

@@ -41,6 +41,9 @@ struct GridState {
     return fault.compare_exchange_strong(none, cause);
   }
 
+  static inline std::atomic<uint64_t> grids_so_far{0};
+
+  const uint64_t serial_number = ++grids_so_far;
   const Launch& launch;
   const void* arguments;  // aligned
   GridBarrier barrier;

@@ -16,7 +16,7 @@ abi::Thread* current_thread() { return current_lane(); }
 
 void suspend(abi::Thread* thread) { static_cast<Lane*>(thread)->fiber->suspend(); }
 
-abi::Frame* allocate_frame(abi::Thread* thread, uint64_t size, uint64_t alignment) {
+void* allocate_frame(abi::Thread* thread, uint64_t size, uint64_t alignment) {
   Lane& lane = *static_cast<Lane*>(thread);
   return lane.run->allocate_frame(lane.place.rank, size, alignment);
 }

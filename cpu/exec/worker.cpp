@@ -57,8 +57,7 @@ BlockRun* Worker::take_run(GridState& grid) {
 
 void Worker::run_new_blocks(GridState& grid, uint64_t first, uint64_t count) {
   BlockRun* run = take_run(grid);
-  auto status = BlockRun::Status::kFinished;
-  for (uint64_t i = 0; i < count && grid.fault == Fault::kNone; ++i) status = run->start(first + i);
+  const BlockRun::Status status = run->start(first, count);
   (status == BlockRun::Status::kStalled ? stalled_ : idle_).push_back(run);
 }
 

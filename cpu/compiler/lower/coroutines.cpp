@@ -1,6 +1,7 @@
 // A kernel whose waits are all in its own body becomes one of LLVM's coroutines. A thread is then a
 // few dozen bytes rather than a stack, and resuming it is a call rather than a switch of fibers.
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
@@ -20,6 +21,15 @@ bool can_be_coroutine(const Kernel& kernel) {
          none_of(instructions(*kernel.function), has_variable_size);
 }
 
+void copy_field(IRBuilderBase& builder, Type* type, size_t offset, StringRef name) {
+  Function& entry = *builder.GetInsertBlock()->getParent();
+  auto* variable = cast<GlobalVariable>(entry.getParent()->getOrInsertGlobal(name, type));
+  variable->setInitializer(Constant::getNullValue(type));
+  variable->setVisibility(GlobalValue::HiddenVisibility);
+  builder.CreateStore(builder.CreateLoad(type, field_address(builder, entry.getArg(0), offset)),
+                      variable);
+}
+
 void make_coroutine(Function& entry) {
   LLVMContext& context = entry.getContext();
   entry.addFnAttr(Attribute::PresplitCoroutine);
@@ -31,7 +41,13 @@ void make_coroutine(Function& entry) {
     if (isa<ReturnInst>(instruction)) returns.push_back(&instruction);
   }
 
-  IRBuilder<> builder(&entry.front().front());
+  // The variables stay in the first block, where LLVM looks for them.
+  for (Instruction& instruction : make_early_inc_range(entry.front())) {
+    if (isa<AllocaInst>(instruction) && instruction.getPrevNode() != nullptr) {
+      instruction.moveBefore(&entry.front().front());
+    }
+  }
+  IRBuilder<> builder(&*find_if_not(entry.front(), [](auto& i) { return isa<AllocaInst>(i); }));
   const auto call = [&](Intrinsic::ID id, ArrayRef<Value*> arguments, ArrayRef<Type*> types = {}) {
     return builder.CreateIntrinsic(id, types, arguments);
   };
@@ -39,11 +55,18 @@ void make_coroutine(Function& entry) {
   // Unused, but LLVM expects a coroutine with C++ debug information to have one.
   Value* promise = builder.CreateAlloca(builder.getInt8Ty());
   Value* id = call(Intrinsic::coro_id, {builder.getInt32(0), promise, null, null});
-  Value* memory = call_host(builder, offsetof(abi::Host, allocate_frame), builder.getPtrTy(),
-                            {entry.getArg(0), call(Intrinsic::coro_size, {}, builder.getInt64Ty()),
-                             call(Intrinsic::coro_align, {}, builder.getInt64Ty())});
-  Value* frame = call(Intrinsic::coro_begin, {id, memory});
-  builder.CreateStore(frame, field_address(builder, entry.getArg(0), offsetof(abi::Thread, frame)));
+  Value* slot = field_address(builder, entry.getArg(0), offsetof(abi::Thread, frame));
+  Value* lacks_frame = builder.CreateIsNull(builder.CreateLoad(builder.getPtrTy(), slot));
+  Instruction* body = &*builder.GetInsertPoint();
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(lacks_frame, body, false));
+  builder.CreateStore(
+      call_host(builder, offsetof(abi::Host, allocate_frame), builder.getPtrTy(),
+                {entry.getArg(0), call(Intrinsic::coro_size, {}, builder.getInt64Ty()),
+                 call(Intrinsic::coro_align, {}, builder.getInt64Ty())}),
+      slot);
+  builder.SetInsertPoint(body);
+  Value* frame = call(Intrinsic::coro_begin, {id, builder.CreateLoad(builder.getPtrTy(), slot)});
+  builder.CreateStore(frame, slot);  // LLVM takes the frame for new memory, which must escape
 
   BasicBlock* leave = BasicBlock::Create(context, "", &entry);
   builder.SetInsertPoint(leave);
@@ -59,6 +82,8 @@ void make_coroutine(Function& entry) {
     BasicBlock* after = before->splitBasicBlock(suspension);
     before->getTerminator()->eraseFromParent();
     builder.SetInsertPoint(before);
+    copy_field(builder, builder.getPtrTy(), offsetof(abi::Thread, site), kSiteVariable);
+    copy_field(builder, builder.getInt64Ty(), offsetof(abi::Thread, operand), kOperandVariable);
     Value* outcome =
         call(Intrinsic::coro_suspend, {ConstantTokenNone::get(context), builder.getFalse()});
     builder.CreateSwitch(outcome, leave)->addCase(builder.getInt8(0), after);
@@ -72,7 +97,7 @@ void make_coroutines(Module& module, std::vector<Kernel>& kernels) {
   for (Kernel& kernel : kernels) {
     if (!can_be_coroutine(kernel)) continue;
     make_coroutine(*kernel.function);
-    kernel.flags |= abi::KernelRecord::kCoroutine;
+    kernel.is_coroutine = true;
   }
   // The optimiser might take a suspension to leave a file's private variables unchanged.
   for (GlobalVariable& variable : module.globals()) {

@@ -92,8 +92,11 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels) {
   for (const Kernel& kernel : kernels) {
     const uint64_t empty =
         has_no_effect(*kernel.function) ? abi::KernelRecord::kEmpty : uint64_t{0};
+    Constant* const none = ConstantPointerNull::get(PointerType::get(context, 0));
     kernel_records.push_back(ConstantStruct::getAnon(
-        {add_string(module, kernel.name), kernel.function, number(kernel.flags | empty),
+        {add_string(module, kernel.name), kernel.is_coroutine ? none : kernel.function,
+         kernel.is_coroutine ? kernel.function : none,
+         kernel.resume != nullptr ? kernel.resume : none, number(kernel.flags | empty),
          number(kernel.static_shared_bytes), number(kernel.dynamic_shared_offset),
          number(kernel.max_threads_per_block), number(kernel.argument_layout.size() / 2),
          add_constant(module, ConstantDataArray::get(context, kernel.argument_layout))}));

@@ -139,6 +139,8 @@ std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions
   verify(module);
 
   run_passes(module, *target, options.optimize ? "default<O3>" : "function(sroa,simplifycfg)");
+  loop_over_lanes(module, kernels);
+  run_passes(module, *target, "function(sroa)");
   add_contents(module, kernels);
   std::string object = emit_object(module, *target);
   if (!errors.empty()) throw Error(errors);

@@ -17,6 +17,8 @@ struct Kernel {
   uint64_t max_threads_per_block;
   uint64_t flags = 0;           // of abi::KernelRecord
   bool waits_in_calls = false;  // in functions that weren't inlined
+  bool is_coroutine = false;
+  llvm::Function* resume = nullptr;  // a coroutine's; `function` is then what starts it
   uint64_t static_shared_bytes = 0;
   uint64_t dynamic_shared_offset = 0;
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
@@ -58,6 +60,9 @@ void make_entries(llvm::Module& module, std::vector<Kernel>& kernels,
 
 // coroutines.cpp: lets kernels that wait do without fibers, where they can.
 void make_coroutines(llvm::Module& module, std::vector<Kernel>& kernels);
+
+// turns.cpp: once LLVM has split the coroutines, has each half loop over the lanes of a wave.
+void loop_over_lanes(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // exports.cpp: adds the abi::Contents.
 void add_contents(llvm::Module& module, const std::vector<Kernel>& kernels);
