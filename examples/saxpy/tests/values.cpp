@@ -1,7 +1,7 @@
 // saxpy gives every element its value, and leaves the next one alone.
 
 /* HIT_START
- * BUILD: %t %s
+ * BUILD: %t %s test_common.cpp
  * TEST_NAMED: %t one -N 1
  * TEST_NAMED: %t part_of_a_block -N 1000
  * TEST_NAMED: %t many -N 1M LABELS slow
