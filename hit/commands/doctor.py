@@ -43,7 +43,7 @@ def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
     source = "as asked" if arguments.arch else "as the devices say, unless OFFLOAD_ARCH_STR is set"
     if platform != "cpu":
         _show("builds for", f"{' '.join(machine.toolchain.architectures)} ({source})")
-    if problem := run_one_kernel(machine.toolchain):
+    if problem := run_one_kernel(machine.toolchain, machine.devices):
         hint = "check that the architectures above are the devices', and that the driver works"
         raise HitError(f"a kernel compiled, but did not run: {problem}", hint)
     _show("kernel", "compiled, ran and gave the right values")

@@ -21,7 +21,7 @@ from hit.generate.workspace import Workspace, exclusive_use
 from hit.plan import known_failures
 from hit.plan.planner import make_plan
 from hit.plan.request import Request
-from hit.plan.selection import Filter, select_or_explain
+from hit.plan.selection import Filter, errors_outside, select_or_explain
 from hit.platforms.machine import prepare
 from hit.processes import discard_output
 from hit.report.measurements import with_measurements
@@ -53,6 +53,8 @@ def execute(
     plan = make_plan(request, platform)
     selection = select_or_explain(plan, wanted)
     selection.known = known_failures.load(arguments.known_failures, platform)
+    for error in errors_outside(selection, plan):
+        print(f"hit: outside the selection: {error}", file=sys.stderr)
     is_all_excluded = not selection.runnable and not selection.loose_builds
     if arguments.shard:
         selection = selection.share_of(arguments.shard)

@@ -19,7 +19,7 @@ from hit.report.shards import parse_shard
 def regex(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise argparse.ArgumentTypeError(f"bad regular expression '{text}': {error}") from None
 
 

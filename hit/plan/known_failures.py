@@ -62,6 +62,8 @@ def load(paths: Iterable[Path], platform: str) -> KnownFailures:
 
 
 def read_entries(path: Path) -> list[KnownFailure]:
+    if not path.exists():
+        raise HitError(f"{path}: no such file", "'hit known' writes a list of known failures")
     try:
         text = read_source(path).removeprefix("\ufeff")
         if text.lstrip().startswith("{"):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from hit.errors import HitError
 from hit.plan.known_failures import KnownFailures
 from hit.plan.model import Build, Plan, Test
+from hit.scan.diagnostics import Diagnostic
+
+_LOOKS_ON = re.compile(r"\$|\\[bBZz]|\(\?")
 
 
 class Shard(NamedTuple):
@@ -41,9 +44,29 @@ class Filter:
         labels = labels_of(test)
         if test.cases is None:
             return self.admits(test.name, labels)
-        if test.cases.may_be_more:
-            return Filter(labels=self.labels).admits(test.name, labels)
+        stem = test.name_around_case[0]
+        if self._excludes_all_below(stem) or not set(self.labels) <= set(labels):
+            return False
+        if test.cases.may_be_more and self._may_include_below(stem):
+            return True
         return any(self.admits(each.name, labels) for each in [test, *test.written_cases()])
+
+    def _excludes_all_below(self, stem: str) -> bool:
+        """A pattern that never looks past its match also matches whatever follows the stem."""
+        pattern = self.exclude
+        return bool(pattern and pattern.search(stem) and not _LOOKS_ON.search(pattern.pattern))
+
+    def _may_include_below(self, stem: str) -> bool:
+        if self.names is not None and not any(name.startswith(stem) for name in self.names):
+            return False
+        start = _literal_start(self.include.pattern) if self.include else ""
+        return start.startswith(stem) or stem.startswith(start)
+
+
+def _literal_start(pattern: str) -> str:
+    """What every name that it matches starts with."""
+    start = re.match(r"\^((?:(?:[\w/ -]|\\\W)(?![*?{]))*)", pattern)
+    return re.sub(r"\\(.)", r"\1", start[1]) if start and "|" not in pattern else ""
 
 
 @dataclass
@@ -104,12 +127,22 @@ def select(plan: Plan, wanted: Filter) -> Selection:
     return Selection(tests, loose, wanted)
 
 
+def errors_outside(selection: Selection, plan: Plan) -> list[Diagnostic]:
+    """A faulty line has no name or label to be selected by, and yet may have been meant."""
+    selected = {test.file for test in selection.tests}
+    files = (file for file in plan.files if file.is_malformed and file not in selected)
+    return [file.parsed.errors[0] for file in files if plan.request.asks_for(file.path)]
+
+
 def select_or_explain(plan: Plan, wanted: Filter) -> Selection:
     selection = select(plan, wanted)
     if not selection.is_empty:
         return selection
+    if wanted.names and select(plan, Filter(names=wanted.names)).is_empty:
+        message = f"what failed, such as {min(wanted.names)}, is no longer among these tests"
+        raise HitError(message, "run without --rerun-failed")
     if not select(plan, Filter(configuration=wanted.configuration)).is_empty:
-        raise HitError("no test is selected", "'hit list' shows the names that -R and -E match")
+        raise HitError("no test is selected", "'hit list' shows what -R, -E and -L select")
     places = ", ".join(str(suite.folder) for suite in plan.request.suites)
     kind = f"{wanted.configuration} " if wanted.configuration else ""
     raise HitError(

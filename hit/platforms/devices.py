@@ -50,11 +50,12 @@ def probe_devices(toolchain: Toolchain) -> list[Device]:
     return [Device(index, *row) for index, row in enumerate(rows)]
 
 
-def run_one_kernel(toolchain: Toolchain) -> str | None:
-    """Returns what went wrong, if anything did."""
+def run_one_kernel(toolchain: Toolchain, devices: list[Device]) -> str | None:
+    """Returns what went wrong, if anything did. Other devices may be someone else's."""
     command = [str(toolchain.hipcc), *toolchain.hipcc_flags(), str(_PROBES / "kernel.cpp")]
     program = _built("kernel-probe", toolchain, command)
-    works, output = output_of([program], toolchain.environment(), _SECONDS_TO_ANSWER)
+    indices = [str(device.index) for device in devices]
+    works, output = output_of([program, *indices], toolchain.environment(), _SECONDS_TO_ANSWER)
     return None if works else output or "the test kernel crashed"
 
 

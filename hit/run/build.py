@@ -16,10 +16,18 @@ from hit.platforms.cache import generator_arguments, run_or_explain
 from hit.processes import started
 
 _PROGRESS = re.compile(r"(?:\[(\d+/\d+)\] |\[ *\d+%\] )?Building (.*)")
+_NINJA_FILES = ("build.ninja", "CMakeFiles/rules.ninja")
+_MAKE_FILES = ("Makefile", "CMakeFiles/Makefile2")
 
 
 def claim_build_folder(root: Path) -> None:
-    """Refuses a folder that another CMake project builds in, before anything is written there."""
+    """Refuses a folder that we cannot build in, before anything is written there."""
+    # CMake would cut such a path in two, and write outside it.
+    if re.search(r"[;\\\n]", str(root)) or str(root).count("[") != str(root).count("]"):
+        hint = "choose with -B a path that has no ';', '\\', line break or unpaired '['"
+        raise HitError(f"CMake cannot build in {root}", hint)
+    if root.exists() and not root.is_dir():
+        raise HitError(f"{root} is not a folder", "choose another with -B")
     home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
     if home and Path(home).resolve() != (root / ".hit/project").resolve():
         raise HitError(f"{root} is the build folder of {home}", "choose another with -B")
@@ -27,7 +35,11 @@ def claim_build_folder(root: Path) -> None:
 
 def configure_own_project(root: Path) -> None:
     source = write_own_project(root)
-    if not (root / "CTestTestfile.cmake").is_file() or not (root / "CMakeCache.txt").is_file():
+    # An interrupted configure leaves only some of them.
+    rules = _NINJA_FILES if _uses_ninja(root) else _MAKE_FILES
+    if not all(
+        (root / name).is_file() for name in ("CMakeCache.txt", "CTestTestfile.cmake", *rules)
+    ):
         generator = [] if (root / "CMakeCache.txt").is_file() else generator_arguments()
         run_or_explain(["cmake", "-S", source, "-B", root, *generator], "configure the build")
 

@@ -9,6 +9,7 @@ from hit.errors import HitError
 from hit.generate.ctest import TestOptions
 from hit.generate.workspace import Workspace
 from hit.plan.model import Test
+from hit.platforms.machine import Machine
 from hit.run.build import failure_of
 
 
@@ -26,9 +27,19 @@ def debug(tests: list[Test], workspace: Workspace, options: TestOptions) -> None
             f"{debugger[0]} was not found", "install it, or name another in HIT_DEBUGGER"
         )
     environment = {**os.environ, **writer.machine.toolchain.environment()}
+    environment |= _mask(writer.machine)
     for setting in writer.environment(test):
         name, _, value = setting.partition("=")
         environment[name] = value
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the test would too.
     os.chdir(writer.build_root)
     os.execvpe(debugger[0], [*debugger, "--args", *writer.bare_command(test)], environment)
+
+
+def _mask(machine: Machine) -> dict[str, str]:
+    """Shows only the run's devices, by the rule of launcher/device_mask.cpp."""
+    variables = machine.toolchain.mask_variables
+    inherited = next((name for name in variables if name in os.environ), None)
+    indices = [device.index for device in machine.devices]
+    shown = [os.environ[inherited].split(",")[i] if inherited else str(i) for i in indices]
+    return {inherited or variables[0]: ",".join(shown)}

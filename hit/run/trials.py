@@ -105,7 +105,8 @@ class Trials:
         if self._timeouts_in_a_row[devices] == _TIMEOUTS_BEFORE_A_CHECK:
             self._timeouts_in_a_row[devices] = 0
             after = f"after {_TIMEOUTS_BEFORE_A_CHECK} timeouts"
-            if problem := run_one_kernel(self.workspace.machine.toolchain):
+            machine = self.workspace.machine
+            if problem := run_one_kernel(machine.toolchain, machine.devices):
                 raise DeviceLost(f"{after}, the device no longer answers: {problem}")
             self.terminal.note(f"{after}, the device still answers")
 

@@ -1,4 +1,4 @@
-// Runs one small kernel on every visible device, to learn whether they answer.
+// probe DEVICE...: runs one small kernel on each, to learn whether they answer.
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
@@ -14,10 +14,9 @@ static void check(hipError_t error, int device) {
   std::exit(1);
 }
 
-int main() {
-  int count = 0;
-  check(hipGetDeviceCount(&count), 0);
-  for (int device = 0; device < count; ++device) {
+int main(int argc, char** argv) {
+  for (int argument = 1; argument < argc; ++argument) {
+    const int device = std::atoi(argv[argument]);
     int* on_device = nullptr;
     int squares[kThreads] = {};
     check(hipSetDevice(device), device);

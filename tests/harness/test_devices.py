@@ -77,3 +77,10 @@ def test_repeated_timeouts_stop_the_run_only_if_the_device_is_gone(hit, tree, cp
     outcome = hit.run(tree, "-j1", env={"HIT_CPU_PREFIX": str(prefix), "BREAK": "1"})
     assert (outcome.status, len(outcome.report["not_run"])) == (2, 1)
     assert "no longer answers" in outcome.stdout
+
+
+def test_the_debugger_keeps_to_the_chosen_devices(hit, tree):
+    tree.script("a", "true")
+    debugger = "sh -c 'echo mask $HIP_VISIBLE_DEVICES'"
+    env = {"HIT_CPU_DEVICES": "3", "HIP_VISIBLE_DEVICES": "0,2", "HIT_DEBUGGER": debugger}
+    assert "mask 2\n" in hit.run(tree, "--debug", "--devices", "1", env=env).stdout

@@ -35,6 +35,8 @@ def test_filters(hit, mixed, options, names):
         ["--shard", "3/2"],
         ["--json", "/"],
         ["--no-build"],
+        ["-R", "a{99999999999999999999}"],
+        ["-B", "a;b"],
         ["--launcher", "no_such_program"],
     ],
 )
@@ -63,6 +65,42 @@ def test_a_run_whose_reader_leaves_keeps_its_results(hit, tree):
         (hit.build / "gone").touch()
     assert run.returncode == 141
     assert '"passed"' in hit.json.read_text()
+
+
+def test_a_half_configured_folder_mends_itself(hit, mixed):
+    hit.run(mixed, "--build-only", env={"CMAKE_GENERATOR": "Ninja"})
+    (hit.build / "build.ninja").unlink()
+    assert hit.run(mixed, "-R", "good").status == 0
+
+
+def test_a_faulty_line_that_a_filter_misses_is_still_shown(hit, mixed):
+    mixed.script("typo", "echo PASSED", "TSET: %t LABELS quick")
+    assert "unknown directive 'TSET'" in hit.run(mixed, "-L", "quick").stderr
+
+
+def test_line_breaks_in_arguments_reach_the_test(hit, tree):
+    tree.script("a", 'printf "<%s>" "$@"')
+    words = ["\n${x}", 'a\r\n"@x@;\\']
+    assert hit.run(tree, "--", *words).tests["a"]["output"] == "<{}><{}>".format(*words)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_built"),
+    [
+        (["-R", r"^directed_tests/good\.tst$"], False),
+        (["-E", "/cases/"], False),
+        (["-R", "good"], True),
+        (["-R", "^directed_tests/cases/x"], True),
+        (["-R", "^directed_tests/good|x"], True),
+        (["-R", "^directed_tests/g?cases"], True),
+        (["-E", "/$"], True),
+    ],
+)
+def test_unknown_cases_are_built_only_if_one_may_be_selected(hit, mixed, options, is_built):
+    body = "TEMPLATE_TEST_CASE()"
+    mixed.source("cases.cc", "BUILD_CMD: %t touch made # %S/%s", "TEST_CASES: %t", body=body)
+    hit.run(mixed, "--build-only", *options)
+    assert (hit.build / "made").exists() == is_built
 
 
 def test_a_terminal_gets_progress_and_colour(hit, mixed):
@@ -116,7 +154,7 @@ def test_fail_fast_stops_at_a_failure_but_not_at_a_flake(hit, tree):
 def test_a_launcher_wraps_each_test(hit, tree):
     tree.script("a", 'echo "$WORD"')
     assert hit.run(tree, "--launcher", "env 'WORD=it PASSED'").verdicts == {"a": "passed"}
-    assert hit.run(tree, "--launcher", "no-such-tool").verdicts == {"a": "failed"}
+    assert hit.run(tree, "--launcher", "env no-such-tool").verdicts == {"a": "failed"}
 
 
 def test_debug_opens_the_test_in_gdb_with_its_arguments_environment_and_folder(hit, tree):
