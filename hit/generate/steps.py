@@ -87,7 +87,9 @@ class Steps:
         name = _safe_name(title, build.output or build.directive.place)
         command = f"mkdir -p {shlex.quote(build.file.target_folder)}; {commands.shell_command()}"
         contents = self._contents(build.inputs, build)
-        return Step(name, title, command, build.output, build.inputs, self._needs(build), contents)
+        # Without `-o` it may still make its target's file, which must come back if deleted.
+        inputs = build.inputs if build.output else [*build.inputs, Path(build.name)]
+        return Step(name, title, command, build.output, inputs, self._needs(build), contents)
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]

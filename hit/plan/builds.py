@@ -145,7 +145,7 @@ class BuildGraph:
         else:
             build.inputs = self._files_in(build, _command_words(build))
         read = [*build.inputs, *build.named_by_options]
-        made = (self._by_output[str(path)] for path in read if not path.is_absolute())
+        made = filter(None, (self._maker_of(str(path)) for path in read if not path.is_absolute()))
         build.needs = list(dict.fromkeys([*build.needs, *made]))
         build.inputs = list(dict.fromkeys(build.inputs))
 
@@ -153,14 +153,14 @@ class BuildGraph:
         file = build.file
         name = expand(word.text, file.placeholders)
         path = absolute(file.path.parent / name)
-        if os.path.isabs(name) and (output := _from_build_root(name, file)) in self._by_output:
+        if os.path.isabs(name) and self._maker_of(output := _from_build_root(name, file)):
             return Path(output)
         # Through a linked folder, ".." leads beside the link's target.
         for candidate in (path, Path(os.path.realpath(file.path.parent / name))):
             if os.path.isfile(candidate):
                 return candidate
         for output in (posixpath.normpath(name), posixpath.join(file.target_folder, name)):
-            if output in self._by_output:
+            if self._maker_of(output):
                 return Path(output)
         if provided := provided_source(path, file):
             return provided
@@ -168,18 +168,28 @@ class BuildGraph:
         hint = suggestion(path.name, beside, "sources are relative to this file")
         if name.startswith("-"):
             hint = "flags go after HIPCC_OPTIONS"
+        elif name.startswith("//"):
+            hint = "a comment takes a line of its own"
         raise SourceError(word.place, f"source '{name}' does not exist", hint)
+
+    def _maker_of(self, path: str) -> Build | None:
+        """A command without `-o` is taken to make the file that its target names."""
+        build = self.find(path)
+        return build if build and build.output in (path, None) else None
 
     def _files_in(self, build: Build, words: list[str]) -> list[Path]:
         """Those that don't exist stay, so that a command is not rerun for a file that it made."""
         named: set[Path] = set()
         for text in named_files.paths_in(words):
             path = _from_build_root(text, build.file)
-            if path in self._by_output:
+            maker = self._maker_of(path)
+            if maker is build or path == build.output:
+                continue
+            if maker:
                 named.add(Path(path))
             elif text.startswith("/") and not os.path.isdir(text):
                 named.add(provided_source(absolute(text), build.file) or absolute(text))
-        return sorted(path for path in named if str(path) != build.output)
+        return sorted(named)
 
     def _reject_outputs_that_are_folders(self) -> None:
         folders = {str(parent) for output in self._by_output for parent in Path(output).parents}

@@ -165,6 +165,7 @@ def test_a_build_finds_the_files_that_its_words_name(hit, tree):
             "BUILD: %t %s LINK_OPTIONS -L%T h",
             "BUILD_CMD: libh.a %cc -c %S/f.c -o h.o && ar rc %T/libh.a h.o",
         ],
+        "copied": ["BUILD: %t %s %T/copy.c", "BUILD_CMD: copy.c cp %S/f.c %T/copy.c"],
         "entered": ["BUILD_CMD: %t cd %T && %cc %S/%s %S/f.c -o %t"],
         "moved": ["BUILD_CMD: %t %cc %S/%s %S/f.c -o draft && mv draft %T/%t"],
     }
@@ -183,6 +184,14 @@ def test_a_source_is_rebuilt_when_an_older_copy_comes_back(hit, tree):
     header.write_text('#define VALUE "wrong"\n')
     os.utime(header, (1e9, 1e9))
     assert hit.run(tree).verdicts == {"a": "failed", "b": "failed"}
+
+
+def test_a_deleted_program_comes_back_though_its_command_has_no_o(hit, tree):
+    tree.write("a.sh", "#!/bin/sh\necho PASSED\n")
+    tree.source("a.c", "BUILD_CMD: %t install %S/a.sh %T/%t", "TEST: %t")
+    hit.run(tree)
+    (hit.build / "directed_tests/a").unlink()
+    assert hit.run(tree).verdicts == {"a": "passed"}
 
 
 def test_a_command_is_not_rerun_for_the_files_that_it_writes(hit, tree):
