@@ -74,9 +74,22 @@ function(_hit_append_fields variable key values)
   return(PROPAGATE ${variable})
 endfunction()
 
+function(_hit_accept_python result program)
+  execute_process(COMMAND "${program}" -Sc "import sys; sys.exit(sys.version_info < (3, 10))"
+    RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_hit_scan)
-  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  set(hit "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit")
+  # FindPython3 would start Python nine times, which takes longer than the scan.
+  find_program(HIT_PYTHON NAMES python3 python3.14 python3.13 python3.12 python3.11 python3.10
+    VALIDATOR _hit_accept_python DOC "Python 3.10 or later, for hit")
+  if(NOT HIT_PYTHON)
+    message(FATAL_ERROR "hit needs Python 3.10 or later: put it on PATH, or set HIT_PYTHON")
+  endif()
+  set(hit "${HIT_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit")
 
   get_property(calls GLOBAL PROPERTY _HIT_CALLS)
   _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")

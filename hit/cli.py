@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import gc
 import importlib
 import io
 import math
@@ -20,6 +21,11 @@ _SECONDS_OF_ONE_REQUEST = 2
 
 
 def main(argv: list[str] | None = None) -> int:
+    # A plan is many small objects that live to the end, so collecting often only costs time.
+    gc.set_threshold(100_000)
+    if sys.stdout is None:
+        print("hit: error: standard output is closed", file=sys.stderr)
+        return 2
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

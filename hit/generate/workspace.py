@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from hit import resources
+from hit.errors import HitError
 from hit.files import locked, write_if_changed
 from hit.generate.ctest import TestOptions, TestWriter
 from hit.generate.quoting import bracket
@@ -94,4 +95,6 @@ def _run_cmake_commands(plan: Plan) -> None:
             if process.returncode != 0:
                 hint = "'cmake -E' lists the commands"
                 problem = Diagnostic(directive.place, f"CMAKECMD failed: {first_line}", hint)
+                if all(test.excluded_because for test in plan.tests if test.file is file):
+                    raise HitError(str(problem).replace(": error: ", ": ", 1))  # No test can fail.
                 file.parsed.diagnostics.append(problem)

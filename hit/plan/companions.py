@@ -17,6 +17,7 @@ from hit.plan.model import Build, Plan, Test, TestFile
 _STRING = re.compile(r'"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?')
 _FILE_NAME = re.compile(r"[\w.+-]+")
 _LOADS = re.compile(r"\b(?:hipModuleLoad\w*|dlopen)\s*\(")
+_STARTING_WORDS = ("popen", "system", "execl", "execv", "posix_spawn")
 _STARTS = re.compile(r"(?<!define )\b(?:popen|system|exec[lv]p?e?|posix_spawnp?)\s*\(")
 
 
@@ -40,8 +41,10 @@ def attach_companions(plan: Plan, graph: BuildGraph) -> None:
     @cache
     def clues_in(path: Path) -> _Clues:
         text = plan.sources.text(path)
-        starts = bool(_STARTS.search(text))
-        return _Clues(_names(_STRING.findall(text)), starts or bool(_LOADS.search(text)), starts)
+        # Most files lack these words, and `in` is far quicker than the patterns.
+        starts = any(word in text for word in _STARTING_WORDS) and bool(_STARTS.search(text))
+        loads = ("hipModuleLoad" in text or "dlopen" in text) and bool(_LOADS.search(text))
+        return _Clues(_names(_STRING.findall(text)), starts or loads, starts)
 
     @cache
     def opened_by(build: Build, arguments: frozenset[str]) -> list[Build]:
@@ -78,4 +81,4 @@ def _runs_a_program(test: Test) -> bool:
 
 
 def _names(strings: Iterable[str]) -> frozenset[str]:
-    return frozenset(name for string in strings for name in _FILE_NAME.findall(string))
+    return frozenset(_FILE_NAME.findall(" ".join(strings)))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -36,7 +37,7 @@ class Toolchain:
     architectures: tuple[str, ...] = ()
     sanitizer: str | None = None
 
-    @property
+    @cached_property
     def hipcc(self) -> Path:
         return self.prefix / "bin" / "hipcc"
 

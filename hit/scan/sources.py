@@ -6,12 +6,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from hit.files import absolute
 from hit.scan import language
 from hit.scan.diagnostics import Place, SourceError
 from hit.scan.directives import ParsedFile, parse
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n\0]{1,250})[">]', re.MULTILINE)
+_INCLUDE = re.compile(r'\n[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n\0]{1,250})[">]')
 
 
 def read_source(path: Path) -> str:
@@ -43,7 +42,8 @@ class Sources:
         self._texts: dict[Path, str] = {}
         self._digests: dict[Path, str] = {}
         self._includes: dict[Path, list[str]] = {}
-        self._headers: dict[tuple[Path, str], Path | None] = {}
+        self._headers: dict[tuple[str, str], Path | None] = {}
+        self._included: dict[tuple[Path, ...], dict[Path, list[Path]]] = {}
 
     @property
     def paths_read(self) -> list[Path]:
@@ -70,26 +70,33 @@ class Sources:
 
     def included_names(self, path: Path) -> list[str]:
         if path not in self._includes:
-            self._includes[path] = _INCLUDE.findall(self.text(path))
+            self._includes[path] = _INCLUDE.findall("\n" + self.text(path))
         return self._includes[path]
 
     def with_headers(self, paths: Sequence[Path], include_dirs: Sequence[Path]) -> list[Path]:
         """These files, and the headers of their own tree that they may include."""
         found = list(dict.fromkeys(paths))
         seen = set(found)
+        # Hashing and comparing paths is most of the cost, and this way happens once a file.
+        included_by = self._included.setdefault(tuple(include_dirs), {})
         for path in found:
-            folders = (path.parent, *include_dirs)
-            for name in self.included_names(path):
-                header = next(filter(None, (self._header(each, name) for each in folders)), None)
-                if header and header not in seen:
-                    seen.add(header)
-                    found.append(header)
+            if (headers := included_by.get(path)) is None:
+                headers = included_by[path] = self._find_headers(path, include_dirs)
+            found += [header for header in headers if header not in seen]
+            seen.update(headers)
         return found
 
-    def _header(self, folder: Path, name: str) -> Path | None:
+    def _find_headers(self, path: Path, include_dirs: Sequence[Path]) -> list[Path]:
+        folders = [str(folder) for folder in (path.parent, *include_dirs)]
+        candidates = (
+            (self._header(folder, name) for folder in folders) for name in self.included_names(path)
+        )
+        return list(dict.fromkeys(filter(None, (next(filter(None, c), None) for c in candidates))))
+
+    def _header(self, folder: str, name: str) -> Path | None:
         if (folder, name) not in self._headers:
-            path = absolute(folder / name)
-            self._headers[folder, name] = path if os.path.isfile(path) else None
+            path = os.path.abspath(os.path.join(folder, name))
+            self._headers[folder, name] = Path(path) if os.path.isfile(path) else None
         return self._headers[folder, name]
 
     def _read(self, path: Path) -> str:

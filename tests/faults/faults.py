@@ -247,7 +247,7 @@ FAULTS = [
     Fault(
         "device-free-leaks",
         "exec/device_heap.cpp",
-        "bytes_in_use -= malloc_usable_size(address); std::free(address);",
+        "bytes_in_use -= malloc_usable_size(address);",
         "",
         "kernels",
     ),

@@ -117,6 +117,10 @@ def test_cmakecmd_runs_before_the_build(hit, tree):
     tree.write("text", "PASSED")
     assert hit.run(tree).verdicts == {"a": "passed"}
 
+    tree.source("testless.cpp", "CMAKECMD: false")
+    outcome = hit.run(tree)
+    assert outcome.status == 2 and "testless.cpp:2:4: CMAKECMD failed" in outcome.stderr
+
 
 def test_an_expected_compile_error_is_a_test(hit, tree):
     for name, body in {"right": "#error no way", "other": "#error else", "fine": "int x;"}.items():

@@ -163,7 +163,7 @@ def test_a_project_may_define_the_usual_targets_itself(project):
     assert "100% tests passed" in project.make("check").stdout
 
 
-@pytest.mark.parametrize("option", ["-DUNUSED=1", "-DPython3_EXECUTABLE=/bin/false"])
+@pytest.mark.parametrize("option", ["-DUNUSED=1", "-DHIT_PYTHON=/bin/false"])
 def test_finding_nothing_or_no_scanner_fails_the_configure(project, option):
     project.tree.write("tests/empty.cpp", "")
     assert project.configure("hit_add_directory_recursive(tests x)", option).returncode != 0
