@@ -7,6 +7,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra)
 
+# Loading the C++ library would be most of what a launch costs. Not every system has a static one.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static can_link_statically)
+if(can_link_statically)
+  add_link_options(-static)
+endif()
+
 add_library(supervision STATIC evidence.cpp process.cpp step.cpp transcript.cpp)
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp readiness.cpp verdict.cpp)
