@@ -10,6 +10,7 @@ from hit.plan.planner import make_plan
 from hit.plan.request import DEFAULT_LABEL, request_for_paths
 
 _SUITE = resources.ROOT / "tests/src"
+_OPTIONS = ("HIPCC_OPTIONS", "CLANG_OPTIONS")
 
 
 def cold_builds(rig: Rig) -> Iterator[Row]:
@@ -21,6 +22,8 @@ def cold_builds(rig: Rig) -> Iterator[Row]:
         if test.build
         and test.build.directive.kind == "BUILD"
         and not (test.excluded_because or test.expects_compile_error or test.cases is not None)
+        and len(test.build.inputs) == 1
+        and "LINK_OPTIONS" not in test.build.directive.sections
         and not (test.helpers or test.may_open or test.build.needs)
     ]
     builds = list({build: name for name, build in tests}.items())
@@ -28,8 +31,8 @@ def cold_builds(rig: Rig) -> Iterator[Row]:
 
     stock = 0.0
     for build, _ in sample:
-        options = [*build.directive.values("HIPCC_OPTIONS"), f"-I{_SUITE}"]
-        stock += rig.stock_hipcc(*options, *build.inputs).seconds
+        options = [word for section in _OPTIONS for word in build.directive.values(section)]
+        stock += rig.stock_hipcc(f"-I{_SUITE}", *options, *build.inputs).seconds
     chosen = "|".join(f"^{re.escape(name)}$" for _, name in sample)
     for platform, target in (("amd", 1 / 4), ("cpu", 1 / 8)):
         rig.forget_builds()
