@@ -52,7 +52,7 @@ def _own_llvm_tools(hip: Installation) -> dict[str, str]:
     """Debian's clang takes /usr/bin/lld, which may be too old to read its bitcode."""
 
     def make(folder: Path) -> None:
-        question = [hip.hipcc, "--offload-arch=gfx906", "-print-resource-dir"]
+        question = [str(hip.hipcc), "--offload-arch=gfx906", "-print-resource-dir"]
         answer = output_of(question, {"HIP_PLATFORM": "amd"})[1]
         if llvm := re.search(r"^(/.*)/lib/clang/[^/\n]+$", answer, re.MULTILINE):
             (folder / "bin").symlink_to(f"{llvm[1]}/bin")
