@@ -185,13 +185,14 @@ void BlockRun::take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint6
   abi::Turn turn{lanes, sizeof(Lane), group, &running_lane, 0, 0};
   (run != nullptr ? run : switch_fibers)(&turn);
   if (turn.parted == 0) return book(wave, {lanes[first_lane(group)].site, group, turn.sum});
-  Arrival arrival;
-  for_each_lane(group, [&](uint32_t i) {
-    if (lanes[i].site != arrival.site) book(wave, std::exchange(arrival, {lanes[i].site}));
-    arrival.lanes |= bit(i);
-    arrival.sum += lanes[i].operand;
-  });
-  book(wave, arrival);
+  while (group != 0) {
+    const abi::Site* site = lanes[first_lane(group)].site;
+    uint64_t rest = group, sum = 0;
+    for (; rest != 0 && lanes[first_lane(rest)].site == site; rest &= rest - 1) {
+      sum += lanes[first_lane(rest)].operand;
+    }
+    book(wave, {site, std::exchange(group, rest) ^ rest, sum});
+  }
 }
 
 void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
@@ -200,7 +201,6 @@ void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
 }
 
 void BlockRun::book(Wave& wave, Arrival arrival) {
-  if (arrival.lanes == 0) return;
   if (arrival.site == nullptr) {
     live_threads_ -= __builtin_popcountll(arrival.lanes);
   } else if (is_barrier(arrival.site->wait)) {

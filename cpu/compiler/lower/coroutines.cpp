@@ -21,13 +21,17 @@ bool can_be_coroutine(const Kernel& kernel) {
          none_of(instructions(*kernel.function), has_variable_size);
 }
 
-void copy_field(IRBuilderBase& builder, Type* type, size_t offset, StringRef name) {
-  Function& entry = *builder.GetInsertBlock()->getParent();
-  auto* variable = cast<GlobalVariable>(entry.getParent()->getOrInsertGlobal(name, type));
+// Has the nearest earlier store write to the variable instead.
+StoreInst* redirect_store(Instruction* before, StringRef name) {
+  Instruction* earlier = before->getPrevNode();
+  while (!isa<StoreInst>(earlier)) earlier = earlier->getPrevNode();
+  auto* store = cast<StoreInst>(earlier);
+  Type* type = store->getValueOperand()->getType();
+  auto* variable = cast<GlobalVariable>(store->getModule()->getOrInsertGlobal(name, type));
   variable->setInitializer(Constant::getNullValue(type));
   variable->setVisibility(GlobalValue::HiddenVisibility);
-  builder.CreateStore(builder.CreateLoad(type, field_address(builder, entry.getArg(0), offset)),
-                      variable);
+  store->setOperand(StoreInst::getPointerOperandIndex(), variable);
+  return store;
 }
 
 void make_coroutine(Function& entry) {
@@ -78,12 +82,12 @@ void make_coroutine(Function& entry) {
   }
 
   for (Instruction* suspension : suspensions) {
+    // order_waits has the thread store its site, and then its operand.
+    redirect_store(redirect_store(suspension, kOperandVariable), kSiteVariable);
     BasicBlock* before = suspension->getParent();
     BasicBlock* after = before->splitBasicBlock(suspension);
     before->getTerminator()->eraseFromParent();
     builder.SetInsertPoint(before);
-    copy_field(builder, builder.getPtrTy(), offsetof(abi::Thread, site), kSiteVariable);
-    copy_field(builder, builder.getInt64Ty(), offsetof(abi::Thread, operand), kOperandVariable);
     Value* outcome =
         call(Intrinsic::coro_suspend, {ConstantTokenNone::get(context), builder.getFalse()});
     builder.CreateSwitch(outcome, leave)->addCase(builder.getInt8(0), after);

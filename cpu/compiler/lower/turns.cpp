@@ -2,9 +2,9 @@
 // the function that starts it, and the one that resumes it, each become a loop over an abi::Turn:
 //
 //   for each lane in turn->lanes:
-//     *turn->running = thread; thread->site = nullptr;
+//     *turn->running = thread; site = nullptr;
 //     the function's body;
-//     note thread->site and thread->operand;
+//     note the site and the operand, in the thread and in the turn;
 #include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
@@ -93,7 +93,6 @@ Function* make_loop(Function& old, Half half) {
   builder.CreateStore(thread, running);
   // The handler of a crash reads it.
   builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
-  store(Constant::getNullValue(pointer), thread, offsetof(abi::Thread, site));
   builder.CreateStore(Constant::getNullValue(pointer), own_site);
   builder.CreateStore(builder.getInt64(0), own_operand);
   old.getArg(0)->replaceAllUsesWith(
@@ -107,7 +106,10 @@ Function* make_loop(Function& old, Half half) {
     return next;
   };
   Value* site = builder.CreatePtrToInt(builder.CreateLoad(pointer, own_site), word);
-  Value* total = update(sum, Instruction::Add, builder.CreateLoad(word, own_operand));
+  Value* operand = builder.CreateLoad(word, own_operand);
+  store(site, thread, offsetof(abi::Thread, site));
+  store(operand, thread, offsetof(abi::Thread, operand));
+  Value* total = update(sum, Instruction::Add, operand);
   Value* any = update(any_site, Instruction::Or, site);
   Value* all = update(all_sites, Instruction::And, site);
   Value* rest = update(left, Instruction::And, builder.CreateSub(left, builder.getInt64(1)));
