@@ -42,11 +42,13 @@ def _scan(output: str) -> tuple[list[Measurement], list[str]]:
     found: dict[tuple[str, str, int | None], Measurement] = {}
     misfits = []
     for line in map(str.strip, visible(output).split("\n")):
-        if not line.startswith(_MARK):
+        # A library's message with no line end may stand before the mark.
+        _, mark, text = line.partition(_MARK)
+        if not mark:
             continue
-        new = _parse(line.removeprefix(_MARK))
+        new = _parse(text)
         if new is None:
-            misfits.append(line)
+            misfits.append(mark + text)
         elif (first := found.setdefault((new.name, new.unit, new.size), new)) is not new:
             first.samples += new.samples
     return list(found.values()), misfits

@@ -15,6 +15,7 @@ def test_printed_figures_reach_the_results_file_if_the_test_passes(hit, tree):
     lines = """
         echo 'HIT_MEASURE: a = b @ 1024 = 1 2.5e0 GB/s'
         echo 'HIT_MEASURE: plain = 7 us'
+        printf 'a warning with no line end' >&2
         echo 'HIT_MEASURE: plain = 9 us'
         echo 'HIT_MEASURE: broken = nan us'
         echo PASSED

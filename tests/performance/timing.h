@@ -42,11 +42,14 @@ class Benchmarks : private benchmark::BenchmarkReporter {
   // Takes Google Benchmark's options out of argv, and leaves the test's own in `arguments`.
   Benchmarks(int argc, char** argv) {
     // Interleaving spreads each figure's samples over the whole run, so that drift shows as noise.
-    std::string defaults[] = {"--benchmark_repetitions=9", "--benchmark_min_time=0.01",
+    std::string defaults[] = {"--benchmark_repetitions=9",
                               "--benchmark_enable_random_interleaving=true"};
     std::vector<char*> words{argv[0]};
     for (std::string& option : defaults) words.push_back(&option[0]);
-    words.insert(words.end(), argv + 1, argv + argc);
+    for (int i = 1; i < argc; ++i) {
+      words.push_back(argv[i]);
+      if (std::string(argv[i]).rfind("--benchmark_min_time=", 0) == 0) hasMinTime_ = true;
+    }
     int count = static_cast<int>(words.size());
     benchmark::Initialize(&count, words.data());
     arguments.assign(words.begin() + 1, words.begin() + count);
@@ -57,7 +60,9 @@ class Benchmarks : private benchmark::BenchmarkReporter {
     const std::string key =
         figure.name + (figure.bytes ? " @ " + std::to_string(figure.bytes) : "");
     const std::string id = key + " " + unitName(figure.unit);
-    benchmark::RegisterBenchmark(id.c_str(), std::move(body))->UseRealTime();
+    auto* added = benchmark::RegisterBenchmark(id.c_str(), std::move(body))->UseRealTime();
+    // No option can give this default: version 1.8 wants a unit there, and 1.7 refuses one.
+    if (!hasMinTime_) added->MinTime(0.01);
     figures_.push_back({id, key, figure});
   }
 
@@ -95,6 +100,7 @@ class Benchmarks : private benchmark::BenchmarkReporter {
     }
   }
 
+  bool hasMinTime_ = false;
   std::vector<Entry> figures_;
   std::map<std::string, std::vector<double>> seconds_;
 };
