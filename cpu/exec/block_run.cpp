@@ -191,7 +191,8 @@ void BlockRun::take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint6
     for (; rest != 0 && lanes[first_lane(rest)].site == site; rest &= rest - 1) {
       sum += lanes[first_lane(rest)].operand;
     }
-    book(wave, {site, std::exchange(group, rest) ^ rest, sum});
+    book(wave, {site, group & ~rest, sum});
+    group = rest;
   }
 }
 

@@ -48,7 +48,7 @@ class Benchmarks : private benchmark::BenchmarkReporter {
     for (std::string& option : defaults) words.push_back(&option[0]);
     for (int i = 1; i < argc; ++i) {
       words.push_back(argv[i]);
-      if (std::string(argv[i]).rfind("--benchmark_min_time=", 0) == 0) hasMinTime_ = true;
+      if (hit::startsWith(argv[i], "--benchmark_min_time=")) hasMinTime_ = true;
     }
     int count = static_cast<int>(words.size());
     benchmark::Initialize(&count, words.data());
