@@ -4,12 +4,19 @@
 #include <optional>
 #include <string>
 
+#include "step.h"
+
 namespace hit {
 
 struct BuildProblem {
   std::string reason;
   std::string log;
 };
+
+// What the step's latest run left, if it failed.
+std::optional<BuildProblem> failure_of(const Step& step);
+// Looks at this step alone.
+std::optional<BuildProblem> problem_of(const Step& step);
 
 // Looks at the step and at all that it builds on. A file that changed after `as_of` (seconds since
 // the epoch) is an edit made during the run, and doesn't count.

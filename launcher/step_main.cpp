@@ -1,10 +1,18 @@
 // hit-step BASE: runs the build step that BASE.step describes, from the build root.
+// hit-step --build JOBS LIST: runs what is stale of the steps in the file LIST, and reports events.
+// hit-step --check LIST: reports the same events, and runs nothing.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <iostream>
 
 #include "dependencies.h"
 #include "evidence.h"
 #include "process.h"
-#include "step.h"
+#include "schedule.h"
 #include "transcript.h"
 
 namespace hit {
@@ -61,10 +69,52 @@ int run(const Step& step) {
   return 1;
 }
 
+// An event is a line of fields between tabs, for hit/run/build.py.
+void report(std::initializer_list<std::string> fields) {
+  std::string line;
+  for (const std::string& field : fields) {
+    for (const char c : field) {
+      const size_t special = std::string_view("\\\t\n\r").find(c);
+      line += special == std::string::npos ? std::string{c} : std::string{'\\', "\\tnr"[special]};
+    }
+    line += '\t';
+  }
+  line.back() = '\n';
+  std::cout << line << std::flush;
+}
+
+int report_on(const std::string& list, size_t jobs, const char* self) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  posix_spawn_file_actions_t quiet;
+  posix_spawn_file_actions_init(&quiet);
+  posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  Schedule schedule{nullptr, jobs, nullptr};
+  if (jobs > 0) {
+    schedule.start = [&](const Step& step) {
+      report({"started", step.title});
+      const char* words[] = {self, step.base.c_str(), nullptr};
+      pid_t child = 0;
+      const int error =
+          posix_spawn(&child, self, &quiet, nullptr, const_cast<char**>(words), environ);
+      if (error != 0) throw std::system_error(error, std::generic_category(), self);
+      return child;
+    };
+  }
+  schedule.ended = [](size_t wanted, bool was_fresh, const std::optional<BuildProblem>& problem) {
+    if (problem) return report({"failed", std::to_string(wanted), problem->reason, problem->log});
+    report({was_fresh ? "fresh" : "built", std::to_string(wanted)});
+  };
+  carry_out(read_lines(list), schedule);
+  return 0;
+}
+
 }  // namespace
 }  // namespace hit
 
 int main(int argc, char** argv) try {
+  const std::string mode = argc > 1 ? argv[1] : "";
+  if (argc == 4 && mode == "--build") return hit::report_on(argv[3], std::stoul(argv[2]), argv[0]);
+  if (argc == 3 && mode == "--check") return hit::report_on(argv[2], 0, argv[0]);
   if (argc != 2) throw std::invalid_argument("usage: hit-step BASE");
   return hit::run(hit::Step(argv[1]));
 } catch (const std::exception& error) {

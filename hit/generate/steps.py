@@ -35,6 +35,11 @@ class Step:
     def base(self) -> str:
         return f"{STEPS}/{self.name}"
 
+    @property
+    def reference(self) -> str:
+        """How `hit-step` and the launcher are told of it."""
+        return self.base
+
 
 class Steps:
     def __init__(self, plan: Plan, machine: Machine) -> None:

@@ -1,23 +1,125 @@
-"""Builds through CMake, going on past failures."""
+"""Configures a build folder, and builds in the background, going on past failures."""
 
-import itertools
 import os
 import re
-from collections import deque
-from collections.abc import Callable, Mapping
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
+from queue import SimpleQueue
 
 from hit.errors import HitError
 from hit.generate.project import write_own_project
-from hit.generate.steps import Step
 from hit.generate.workspace import Workspace
 from hit.plan.model import Build
 from hit.platforms.cache import generator_arguments, run_or_explain
 from hit.processes import started
 
-_PROGRESS = re.compile(r"(?:\[(\d+/\d+)\] |\[ *\d+%\] )?Building (.*)")
+_ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r"}
+_ESCAPE = re.compile(r"\\([\\tnr])")
+_PATIENCE_SECONDS = 15
 _NINJA_FILES = ("build.ninja", "CMakeFiles/rules.ninja")
 _MAKE_FILES = ("Makefile", "CMakeFiles/Makefile2")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a build's output may not be used."""
+
+    reason: str
+    log: str
+
+
+@dataclass(frozen=True)
+class StepStarted:
+    """A compiler, a linker or a command has begun."""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class BuildEnded:
+    """A build's fate. Its failure may be that of something that it needs."""
+
+    build: Build
+    failure: Failure | None
+    was_fresh: bool = False
+
+
+@dataclass(frozen=True)
+class BuildsFinished:
+    """The last event. With an error, some builds have not ended."""
+
+    error: HitError | None
+
+
+BuildEvent = StepStarted | BuildEnded | BuildsFinished
+
+
+class Builder:
+    """Brings builds up to date, in their order, while its `with` block runs.
+
+    `on_event` is called from another thread. With `check_only` nothing is written, and a stale
+    build fails.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        builds: Sequence[Build],
+        jobs: int,
+        on_event: Callable[[BuildEvent], None],
+        *,
+        check_only: bool = False,
+    ) -> None:
+        self._workspace, self._builds, self._on_event = workspace, builds, on_event
+        self._mode = ["--check"] if check_only else ["--build", str(jobs)]
+        self._is_stopping = False
+
+    def __enter__(self) -> "Builder":
+        workspace = self._workspace
+        with ExitStack() as stack:
+            wanted = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix="hit-"))
+            wanted.writelines(f"{workspace.steps.of_build[b].reference}\n" for b in self._builds)
+            wanted.flush()
+            command = [str(workspace.machine.tools / "bin/hit-step"), *self._mode, wanted.name]
+            self._process = stack.enter_context(started(command, cwd=workspace.root))
+            self._reader = threading.Thread(target=self._relay, daemon=True)
+            self._reader.start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_stopping = True
+        with self._stack:
+            # Each step ends its own processes once it has lost this one, then closes the pipe.
+            self._process.terminate()
+            self._reader.join(_PATIENCE_SECONDS)
+
+    def _relay(self) -> None:
+        complaints = []
+        for line in self._process.stdout or ():
+            if (event := self._event_in(line)) is None:
+                complaints.append(line)
+            elif not self._is_stopping:
+                self._on_event(event)
+        has_failed = self._process.wait() != 0
+        if not self._is_stopping:
+            error = HitError(f"the build broke off:\n{''.join(complaints)}".rstrip())
+            self._on_event(BuildsFinished(error if has_failed else None))
+
+    def _event_in(self, line: str) -> BuildEvent | None:
+        """launcher/step_main.cpp writes the lines."""
+        match [_ESCAPE.sub(lambda m: _ESCAPED[m[1]], field) for field in line[:-1].split("\t")]:
+            case ["started", title]:
+                return StepStarted(title)
+            case ["fresh" | "built" as fate, place]:
+                return BuildEnded(self._builds[int(place)], None, was_fresh=fate == "fresh")
+            case ["failed", place, reason, log]:
+                return BuildEnded(self._builds[int(place)], Failure(reason, log))
+        return None
 
 
 def claim_build_folder(root: Path) -> None:
@@ -44,65 +146,38 @@ def configure_own_project(root: Path) -> None:
         run_or_explain(["cmake", "-S", source, "-B", root, *generator], "configure the build")
 
 
-def configure_again(root: Path, variables: Mapping[str, str] | None = None) -> None:
+def configure_again(root: Path) -> None:
     """Has the build tool run CMake, if anything that CMake read has changed."""
     target = "build.ninja" if _uses_ninja(root) else "cmake_check_build_system"
-    run_or_explain([*_build_tool(root), target], "configure the build", variables=variables)
+    run_or_explain([*_build_tool(root), target], "configure the build")
 
 
 def build(
-    workspace: Workspace, builds: list[Build], jobs: int, on_progress: Callable[[str, str], None]
-) -> None:
-    """Steps record their own failures; any other failure of the build tool is an error."""
-    root = workspace.root
-    if not builds:
-        return
-    targets = [workspace.targets.of(each) for each in builds]
-    # The plan is written, so a project that configures again must not scan.
-    variables = {"HIT_PLANNED": str(root.resolve())}
-    if _uses_ninja(root):
-        arguments = ["-k0", *targets]
-    else:
-        configure_again(root, variables)
-        # CMake's top Makefile would build the targets one after another.
-        rules = (f"CMakeFiles/{target}.dir/all" for target in targets)
-        arguments = ["-k", "-s", "-f", "CMakeFiles/Makefile2", *rules]
-
-    steps = _closure([workspace.steps.of_build[each] for each in builds])
-    for step in steps:
-        (root / f"{step.base}.failed").unlink(missing_ok=True)
-    tail: deque[str] = deque(maxlen=20)
-    numbers = itertools.count(1)
-    with started([*_build_tool(root), f"-j{jobs}", *arguments], variables) as process:
-        for line in process.stdout or ():
-            tail.append(line)
-            if progress := _PROGRESS.match(line):
-                on_progress(progress[1] or str(next(numbers)), progress[2])
-        process.wait()
-    if process.returncode != 0 and not any(_failure_log(root, step) for step in steps):
-        raise HitError(f"the build tool failed:\n{''.join(tail).rstrip()}")
+    workspace: Workspace,
+    builds: list[Build],
+    jobs: int,
+    on_progress: Callable[[str, str], None],
+    *,
+    check_only: bool = False,
+) -> dict[Build, Failure | None]:
+    """Waits for all of them."""
+    events: SimpleQueue[BuildEvent] = SimpleQueue()
+    failures: dict[Build, Failure | None] = {}
+    with Builder(workspace, builds, jobs, events.put, check_only=check_only):
+        while not isinstance(event := events.get(), BuildsFinished):
+            if isinstance(event, StepStarted):
+                on_progress(f"{len(failures)}/{len(builds)}", event.title)
+            else:
+                failures[event.build] = event.failure
+    if event.error:
+        raise event.error
+    return failures
 
 
 def failure_of(workspace: Workspace, of: Build) -> tuple[str, str] | None:
     """The reason and the log, if the build or anything before it failed."""
-    for step in _closure([workspace.steps.of_build[of]]):
-        if log := _failure_log(workspace.root, step):
-            reason, _, text = log.partition("\n")
-            return reason, text
-    return None
-
-
-def _closure(steps: list[Step]) -> list[Step]:
-    found, seen = list(steps), set(steps)
-    for step in found:
-        found += [earlier for earlier in step.after if earlier not in seen]
-        seen.update(step.after)
-    return found
-
-
-def _failure_log(root: Path, step: Step) -> str:
-    path = root / f"{step.base}.failed"
-    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    failure = build(workspace, [of], 1, print, check_only=True)[of]
+    return (failure.reason, failure.log) if failure else None
 
 
 def _uses_ninja(root: Path) -> bool:
