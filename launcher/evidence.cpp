@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 #include <initializer_list>
-#include <stdexcept>
 
 namespace hit {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view kPassed = "PASSED";
+constexpr std::string_view kFailedCheck = "error: TEST FAILED";
 
 // A longer line is examined in pieces that overlap, so that no match falls between two.
 constexpr size_t kLongestPiece = 1 << 16;
@@ -25,10 +26,15 @@ bool contains_any(std::string_view line, std::initializer_list<std::string_view>
                      [&](std::string_view needle) { return line.find(needle) != npos; });
 }
 
-bool ends_with_word(std::string_view text, std::string_view word) {
+auto holding(std::string_view needle) {
+  return [needle](std::string_view line) { return line.find(needle) != npos; };
+}
+
+bool ends_with_word(std::string_view text, std::string_view word,
+                    int (*compare)(const char*, const char*, size_t) = strncasecmp) {
   if (text.size() < word.size()) return false;
   const size_t start = text.size() - word.size();
-  return strncasecmp(text.data() + start, word.data(), word.size()) == 0 &&
+  return compare(text.data() + start, word.data(), word.size()) == 0 &&
          (start == 0 || !std::isalpha(static_cast<unsigned char>(text[start - 1])));
 }
 
@@ -81,25 +87,10 @@ std::string_view trimmed(std::string_view line) {
 
 }  // namespace
 
-EvidenceReader::EvidenceReader(const std::vector<std::string>& patterns) {
-  for (const std::string& source : patterns) {
-    auto compiled = std::make_unique<regex_t>();
-    if (const int error = regcomp(compiled.get(), source.c_str(), REG_EXTENDED)) {
-      char cause[128];
-      regerror(error, compiled.get(), cause, sizeof cause);
-      throw std::invalid_argument("bad regular expression \"" + source + "\": " + cause);
-    }
-    const auto release = [](regex_t* regex) {
-      regfree(regex);
-      delete regex;
-    };
-    patterns_.push_back({source, {compiled.release(), release}});
-  }
-}
-
 void EvidenceReader::read(std::string_view bytes) {
   for (const char byte : bytes) {
     if (skips_as_colour(byte)) continue;
+    patterns_.add(byte);
     if (byte == '\n' || byte == '\r' || byte == '\0') {
       examine_line(true);
     } else {
@@ -111,7 +102,7 @@ void EvidenceReader::read(std::string_view bytes) {
 
 Evidence EvidenceReader::finish() {
   examine_line(true);
-  for (const Pattern& pattern : patterns_) evidence_.unmatched_patterns.push_back(pattern.source);
+  evidence_.unmet_pattern = patterns_.finish();
   return evidence_;
 }
 
@@ -144,35 +135,38 @@ void EvidenceReader::examine_line(bool is_complete) {
     const size_t end = at + kPassed.size();
     const bool ends_word = end < line.size() ? !is_word_character(line[end]) : is_complete;
     const bool coloured = std::binary_search(coloured_starts_.begin(), coloured_starts_.end(), at);
-    evidence_.says_passed = ends_word && claims_a_pass(line.substr(0, at), coloured);
+    const bool counts_none = line.substr(end).rfind("  ] 0 tests", 0) == 0;  // GoogleTest's.
+    evidence_.says_passed =
+        ends_word && !counts_none && claims_a_pass(line.substr(0, at), coloured);
   }
 
-  if (const std::string_view quote = trimmed(line); !quote.empty()) {
-    evidence_.last_line = quote;
-    if (evidence_.loader_error.empty() && is_loader_error(line)) evidence_.loader_error = quote;
-    if (evidence_.first_error.empty() && is_error(line)) evidence_.first_error = quote;
-    if (evidence_.sanitizer_report.empty() && is_sanitizer_report(line)) {
-      evidence_.sanitizer_report = quote;
-    }
-  }
-  match_patterns(is_complete);
+  if (const std::string_view quote = trimmed(line); !quote.empty()) note_line(quote);
 
-  const size_t dropped = line_.size() - (is_complete ? 0 : kOverlap);
-  line_.erase(0, dropped);
-  matched_up_to_ -= std::min(matched_up_to_, dropped);
+  line_.erase(0, line_.size() - (is_complete ? 0 : kOverlap));
   is_continued_ = !is_complete;
   colour_at_ = npos;
   coloured_starts_.clear();
 }
 
-void EvidenceReader::match_patterns(bool is_complete) {
-  for (regmatch_t match; !patterns_.empty(); patterns_.pop_front()) {
-    const int flags =
-        (is_continued_ || matched_up_to_ > 0 ? REG_NOTBOL : 0) | (is_complete ? 0 : REG_NOTEOL);
-    const char* rest = line_.c_str() + matched_up_to_;
-    if (regexec(patterns_.front().compiled.get(), rest, 1, &match, flags) != 0) return;
-    matched_up_to_ += match.rm_eo;
+void EvidenceReader::note_line(std::string_view quote) {
+  const std::string_view line = line_;
+  const auto note_first = [&](std::string& first, auto is_one) {
+    if (first.empty() && is_one(line)) first = quote;
+  };
+  note_first(evidence_.loader_error, is_loader_error);
+  note_first(evidence_.sanitizer_report, is_sanitizer_report);
+  note_first(evidence_.first_error, is_error);
+  if (evidence_.failed_check.empty() && ends_with_word(line, kFailedCheck, strncmp)) {
+    // The line before says which check it was.
+    const bool is_bare = quote == kFailedCheck && is_error(evidence_.last_line);
+    evidence_.failed_check = is_bare ? evidence_.last_line : quote;
   }
+  if (line.find(" ] ") != npos) {
+    note_first(evidence_.failed_googletest, holding("[  FAILED  ] "));
+    note_first(evidence_.skipped_googletest, holding("[  SKIPPED ] "));
+    evidence_.no_googletest_passed |= holding("[  PASSED  ] 0 tests")(line);
+  }
+  evidence_.last_line = quote;
 }
 
 }  // namespace hit

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "device_mask.h"
+#include "failed_checks.h"
 #include "readiness.h"
 #include "step.h"
 #include "transcript.h"
@@ -81,7 +82,7 @@ Options parse(int argc, char** argv) {
       case 'e': options.environment.push_back(value); break;
       case 'l': options.environment.push_back(library_path_with(value)); break;
       case 's': options.foregone = {Status::skipped, value}; break;
-      case 'M': options.foregone = {Status::build_failed, value}; break;
+      case 'M': options.foregone = {Status::build_failed, value, false}; break;
       case 'k': options.known_failure = value; break;
       case 'r': options.result_file = value; break;
       default: throw std::invalid_argument("unknown option");
@@ -101,6 +102,7 @@ struct Outcome {
 };
 
 Outcome run_test(const Options& options) {
+  const FailedChecks failed_checks;
   const std::string devices = apply_device_mask(options.mask_variables);
   for (const std::string& setting : options.environment) {
     const size_t equals = setting.find('=');
@@ -108,12 +110,14 @@ Outcome run_test(const Options& options) {
   }
   Transcript transcript;
   EvidenceReader reader(options.patterns);
-  const Ending ending = supervise(options.command, options.time_limit, [&](std::string_view bytes) {
+  const auto on_output = [&](std::string_view bytes) {
     transcript.append(bytes);
     reader.read(bytes);
-  });
-  return {judge(ending, reader.finish(), options.expectation), transcript.text(), ending.seconds,
-          devices};
+  };
+  const Ending ending =
+      supervise(options.command, options.time_limit, on_output, reader.seconds_of_matching());
+  const Evidence evidence = failed_checks.added_to(reader.finish());
+  return {judge(ending, evidence, options.expectation), transcript.text(), ending.seconds, devices};
 }
 
 Outcome run_if_built(const Options& options) {
@@ -166,7 +170,8 @@ int launch(const Options& options) {
     outcome.verdict.reason = error.what();
   }
 
-  const auto& [status, reason] = outcome.verdict;
+  const Status status = outcome.verdict.status;
+  const std::string& reason = outcome.verdict.reason;
   if (options.result_file.empty()) {
     const bool ends_line = outcome.output.empty() || outcome.output.back() == '\n';
     std::cout << outcome.output << (ends_line ? "" : "\n") << "hit: " << name_of(status)

@@ -121,7 +121,8 @@ std::optional<int> reap(pid_t child) {
 }  // namespace
 
 Ending supervise(const std::vector<std::string>& command, double time_limit,
-                 const std::function<void(std::string_view)>& on_output) {
+                 const std::function<void(std::string_view)>& on_output,
+                 const double& seconds_not_its_own) {
   const int signals = watch_signals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -145,10 +146,11 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
     return size;
   };
 
+  const auto seconds_used = [&] { return seconds_since(start) - seconds_not_its_own; };
   std::optional<int> status;
   pollfd watched[] = {{output.reader, POLLIN, 0}, {signals, POLLIN, 0}};
   while (!status) {
-    const double left = time_limit == kNoTimeLimit ? 60 : time_limit - seconds_since(start);
+    const double left = time_limit == kNoTimeLimit ? 60 : time_limit - seconds_used();
     if (left <= 0) break;
     if (poll(watched, 2, static_cast<int>(std::min(left, 60.0) * 1000) + 1) <= 0) continue;
     if (watched[0].revents != 0 && forward_output() == 0) watched[0].fd = -1;
@@ -161,7 +163,7 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
     status = reap(child);
   }
 
-  const double seconds = seconds_since(start);
+  const double seconds = seconds_used();
   end_descendants(child);
   while (forward_output() > 0) {
   }

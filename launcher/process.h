@@ -19,8 +19,10 @@ inline constexpr double kNoTimeLimit = 0;
 
 // Passes the command's stdout and stderr to `on_output` as they come. If this process is told to
 // stop, or loses its parent, it ends the command's processes and then dies of that signal.
+// `on_output` may add to `seconds_not_its_own`, and the command is not charged for those.
 Ending supervise(const std::vector<std::string>& command, double time_limit,
-                 const std::function<void(std::string_view)>& on_output);
+                 const std::function<void(std::string_view)>& on_output,
+                 const double& seconds_not_its_own = 0);
 
 // "exit status 3", "ended by SIGSEGV (Segmentation fault)", ...
 std::string describe(const Ending& ending);

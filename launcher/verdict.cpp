@@ -4,6 +4,7 @@ namespace hit {
 namespace {
 
 constexpr int kSkipStatus = 127;
+constexpr int kFailedCheckStatus = 1;
 
 std::string with_cause(const std::string& reason, const std::string& cause) {
   return cause.empty() ? reason : reason + ": " + cause;
@@ -26,18 +27,18 @@ Verdict judge_exit(const Ending& ending, const Evidence& evidence, const Expecta
     return {Status::failed, with_cause(describe(ending) + wanted, evidence.first_error)};
   }
   if (expectation.rule == Rule::says_passed && !evidence.says_passed) {
-    return {Status::failed, "exit status 0, but it never printed PASSED"};
+    if (!evidence.no_googletest_passed) {
+      return {Status::failed, "exit status 0, but it never printed PASSED"};
+    }
+    if (evidence.skipped_googletest.empty()) return {Status::failed, "GoogleTest ran no test"};
+    return {Status::skipped, "GoogleTest skipped every test"};
   }
-  if (!evidence.unmatched_patterns.empty()) {
-    return {Status::failed,
-            "expected output is missing: \"" + evidence.unmatched_patterns.front() + "\""};
-  }
+  if (!evidence.unmet_pattern.empty()) return {Status::failed, evidence.unmet_pattern};
   return {Status::passed, ""};
 }
 
-}  // namespace
-
-Verdict judge(const Ending& ending, const Evidence& evidence, const Expectation& expectation) {
+Verdict judge_ending(const Ending& ending, const Evidence& evidence,
+                     const Expectation& expectation) {
   if (ending.kind == Ending::Kind::timed_out) return {Status::timeout, describe(ending)};
   if (ending.kind == Ending::Kind::not_started) return {Status::failed, describe(ending)};
   if (!evidence.sanitizer_report.empty()) return {Status::failed, evidence.sanitizer_report};
@@ -47,7 +48,27 @@ Verdict judge(const Ending& ending, const Evidence& evidence, const Expectation&
   return judge_exit(ending, evidence, expectation);
 }
 
+}  // namespace
+
+Verdict judge(const Ending& ending, const Evidence& evidence, const Expectation& expectation) {
+  const Verdict verdict = judge_ending(ending, evidence, expectation);
+  const bool has_exited = ending.kind == Ending::Kind::exited;
+  const bool ends_as_expected = has_exited && ending.code == expectation.exit_status;
+  const bool expects_failure = ends_as_expected && ending.code != 0;
+  if (expectation.rule == Expectation::Rule::compile_error ||
+      (expects_failure && ending.code == kFailedCheckStatus)) {
+    return verdict;
+  }
+  std::string failure = evidence.failed_check;
+  if (failure.empty() && has_exited && !expects_failure) failure = evidence.failed_googletest;
+  if (failure.empty()) return verdict;
+  if (!evidence.sanitizer_report.empty() && verdict.status == Status::failed) return verdict;
+  const char* joint = has_exited && ending.code == kFailedCheckStatus ? ": " : ", after: ";
+  return {Status::failed, describe(ending) + joint + failure, verdict.status != Status::timeout};
+}
+
 Verdict as_known_failure(const Verdict& verdict, const std::string& why) {
+  if (!verdict.may_be_known) return verdict;
   switch (verdict.status) {
     case Status::passed:
       return {Status::xpass, "passed, but is listed as a known failure: " + why};

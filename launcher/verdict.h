@@ -13,6 +13,7 @@ enum class Status { passed, failed, crashed, timeout, build_failed, skipped, xfa
 struct Verdict {
   Status status;
   std::string reason;
+  bool may_be_known = true;  // No known failure covers a hang or a malformed block.
 };
 
 struct Expectation {

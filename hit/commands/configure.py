@@ -33,6 +33,8 @@ def main(arguments: argparse.Namespace) -> int:
     wishes = _wishes(project)
     platform, _ = choose_platform(wishes.platform)
     plan = make_plan(project.request, platform)
+    for notice in plan.notices:
+        print(notice, file=sys.stderr)
     selection = select_or_explain(plan, Filter())
     machine = prepare(platform, wishes, needs_device=False)
     workspace = Workspace(plan, machine)

@@ -51,6 +51,8 @@ def execute(
             print("hit: no test is failing, so there is nothing to run again")
             return 0
     plan = make_plan(request, platform)
+    for notice in plan.notices:
+        print(notice, file=sys.stderr)
     selection = select_or_explain(plan, wanted)
     selection.known = known_failures.load(arguments.known_failures, platform)
     for error in errors_outside(selection, plan):

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     platform, _ = choose_platform(arguments.platform)
     plan = make_plan(request_for_paths(arguments.paths, arguments.label, Path("/")), platform)
-    for error in plan.errors:
-        print(error, file=sys.stderr)
+    for diagnostic in (*plan.errors, *plan.notices):
+        print(diagnostic, file=sys.stderr)
     selection = select_or_explain(plan, options.filter_of(arguments))
     if not selection.runnable:
         raise HitError(f"no test would run on {platform}")

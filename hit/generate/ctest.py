@@ -126,11 +126,11 @@ class TestWriter:
         return {"RESOURCE_GROUPS": f"{self._gpus(test)},gpus:{slots}"}
 
     def _launcher_arguments(self, test: Test) -> list[str]:
+        if test.file.is_malformed:
+            return [f"--malformed={test.file.parsed.errors[0]}"]
         if test.is_skipped:
             return [f"--skip=a known failure: {test.known_failure}"]
         words = [f"--known-failure={test.known_failure}"] if test.known_failure else []
-        if test.file.is_malformed:
-            return [*words, f"--malformed={test.file.parsed.errors[0]}"]
         words += [f"--needs={self.steps.of_build[build].base}" for build in test.builds]
         if self._lacks_devices(test):
             count = len(self.machine.devices)

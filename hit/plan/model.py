@@ -66,6 +66,7 @@ class Test:
     environment: list[str] = field(default_factory=list)
     expected_exit: int | None = None
     expected_output: list[str] = field(default_factory=list)
+    """Compiled for the launcher."""
     expects_compile_error: bool = False
     known_failure: str | None = None
     is_skipped: bool = False
@@ -102,9 +103,16 @@ class Plan:
     sources: Sources = field(default_factory=Sources)
     files: list[TestFile] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
+    passed_over: list[Diagnostic] = field(default_factory=list)
     builds: list[Build] = field(default_factory=list)
     """Each after those that it needs."""
     tests: list[Test] = field(default_factory=list)
+
+    @property
+    def notices(self) -> list[Diagnostic]:
+        """The warnings that every command shows, since a test may be lost or misread."""
+        found = [each for file in self.files for each in file.parsed.diagnostics if each.is_notice]
+        return [e for e in (*self.passed_over, *found) if self.request.asks_for(e.place.file)]
 
     @property
     def errors(self) -> list[Diagnostic]:

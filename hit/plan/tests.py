@@ -14,7 +14,7 @@ from hit.scan import language
 from hit.scan.catch2 import Cases
 from hit.scan.diagnostics import Place, SourceError
 from hit.scan.directives import Directive
-from hit.scan.patterns import as_posix
+from hit.scan.patterns import compiled
 
 
 def tests_of(file: TestFile, graph: BuildGraph, platform: str) -> Iterator[Test]:
@@ -33,7 +33,7 @@ def tests_of(file: TestFile, graph: BuildGraph, platform: str) -> Iterator[Test]
                     directive.place,
                     graph.find(target),
                     excluded_because=exclusion(directive, platform),
-                    expected_output=[as_posix(each) for each in directive.values("EXPECT_ERROR")],
+                    expected_output=list(map(compiled, directive.values("EXPECT_ERROR"))),
                     expects_compile_error=True,
                 )
 
@@ -118,7 +118,7 @@ def _apply_sections(test: Test, directive: Directive, platform: str) -> None:
     test.exclusive = "EXCLUSIVE" in directive.sections
     test.labels = directive.values("LABELS")
     test.environment = directive.values("ENV")
-    test.expected_output = [as_posix(each) for each in directive.values("EXPECT_OUTPUT")]
+    test.expected_output = list(map(compiled, directive.values("EXPECT_OUTPUT")))
     test.gpus = next(map(int, directive.values("GPUS")), None)
     test.timeout = next(map(float, directive.values("TIMEOUT")), None)
     test.expected_exit = next(map(int, directive.values("EXPECT_EXIT")), None)

@@ -30,6 +30,7 @@ class Catch2:
         """A build step that compiles the main into the cache, unless it is there, and copies it."""
         inputs = [
             contents_of(_OUR_MAIN),
+            (resources.COMMON / "hit/failed_checks.h").read_text(),
             identity_of(cxx()),
             self.header and identity_of(self.header),
         ]

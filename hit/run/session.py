@@ -62,8 +62,9 @@ class Session:
             failure = next(filter(None, (failures[each] for each in test.builds)), None)
             if test.file.is_malformed:
                 first, *others = map(str, test.file.parsed.errors)
-                failure = first, "\n".join(others)
-            if failure:
+                log = "\n".join(others)
+                self.report_test(test, Result(test.name, Status.BUILD_FAILED, first, output=log))
+            elif failure:
                 self._report_unbuilt(test.name, test.place, *failure, test.known_failure)
         self.tests = []
 

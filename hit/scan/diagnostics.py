@@ -23,6 +23,8 @@ class Diagnostic:
     message: str
     hint: str = ""
     severity: Literal["error", "warning"] = "error"
+    is_notice: bool = False
+    """Whether it is a warning that every command shows, and not lint alone."""
 
     def __str__(self) -> str:
         hint = f" (hint: {self.hint})" if self.hint else ""
@@ -31,6 +33,10 @@ class Diagnostic:
 
 def warning(place: Place, message: str, hint: str = "") -> Diagnostic:
     return Diagnostic(place, message, hint, "warning")
+
+
+def notice(place: Place, message: str, hint: str) -> Diagnostic:
+    return Diagnostic(place, message, hint, "warning", is_notice=True)
 
 
 class SourceError(Exception):

@@ -7,7 +7,7 @@ from pathlib import Path
 from hit.scan import language
 from hit.scan.blocks import DirectiveText, find_directives, mentions_directives
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, warning
-from hit.scan.patterns import as_posix
+from hit.scan.patterns import PatternError, compiled
 from hit.scan.words import Word, split_words
 
 # One slip in a section's name is closer than this; the arguments of real tests are not.
@@ -167,8 +167,8 @@ def _check_choices(value: Word, section: str, choices: dict[str, str]) -> None:
 
 def _check_pattern(value: Word) -> None:
     try:
-        as_posix(value.text)
-    except ValueError as error:
+        compiled(value.text)
+    except PatternError as error:
         raise SourceError(
             value.place,
             f"bad regular expression: {error}",

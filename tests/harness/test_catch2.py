@@ -5,9 +5,17 @@ import subprocess
 CASES = r"""
 #include <hip/hiprtc.h>
 #include <hip_test_checkers.hh>
+#include <sys/wait.h>
 
 int one[] = {1, 1}, two[] = {2, 2}, odd[] = {2, 3};
 void inThread(void (*work)()) { std::thread(work).join(); }
+void inChild(void (*work)()) {
+  if (fork() == 0 && freopen("/dev/null", "w", stdout)) {
+    work();
+    _exit(0);
+  }
+  wait(nullptr);
+}
 
 TEST_CASE("passed: ~a,b [c] \"d\" * \\") { HipTest::checkVectorADD(one, one, two, 2); }
 TEST_CASE("passed: line\nbreak") { HIP_CHECK_ERROR(hipSetDevice(-1), hipErrorInvalidDevice); }
@@ -36,6 +44,15 @@ TEST_CASE("failed: thread") {
   inThread([] { HIP_CHECK_THREAD(hipSetDevice(-1)); });
   HIP_CHECK_THREAD_FINALIZE();
 }
+TEST_CASE("failed: HIP_CHECK in a thread") { inThread([] { HIP_CHECK(hipSetDevice(-1)); }); }
+TEST_CASE("failed: REQUIRE in a thread") { inThread([] { REQUIRE(1 > 2); }); }
+TEST_CASE("failed: CHECK in a child") { inChild([] { CHECK(1 > 2); }); }
+TEST_CASE("failed: REQUIRE in a child") { inChild([] { REQUIRE(1 > 2); }); }
+TEST_CASE("failed: REQUIRE_THREAD in a child") { inChild([] { REQUIRE_THREAD(1 > 2); }); }
+TEST_CASE("failed: HIPASSERT in a child") { inChild([] { HIPASSERT(1 > 2); }); }
+TEST_CASE("passed: a sound child") { inChild([] { CHECK(2 > 1); }); }
+TEST_CASE("passed: allowed to fail", "[!mayfail]") { HIP_CHECK(hipSetDevice(-1)); }
+TEST_CASE("passed: only a remark") { CHECK_NOFAIL(1 > 2); }
 TEST_CASE("failed: thread, never finalized") { inThread([] { REQUIRE_THREAD(1 > 2); }); }
 """
 

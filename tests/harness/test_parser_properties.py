@@ -12,7 +12,6 @@ from hit.plan import known_failures
 from hit.plan.placeholders import expand_for_shell
 from hit.scan import language
 from hit.scan.directives import parse
-from hit.scan.patterns import as_posix
 
 FILE = Path("a.cpp")
 AWKWARD = st.text("ab 1;[]=$#'\"`*&|<>(){}%-é", max_size=8)
@@ -78,23 +77,6 @@ def test_bracketed_text_reaches_cmake_as_text(tmp_path_factory, texts):
     script.write_text("".join(f"message({bracket(text)})\n" for text in texts))
     done = subprocess.run(["cmake", "-P", script], capture_output=True, text=True, check=True)
     assert done.stderr.split("\n")[:-1] == texts
-
-
-@settings(max_examples=60)
-@given(
-    st.lists(
-        st.sampled_from(
-            ["a", r"\d", r"\w+", r"\s", r"\.", "[\\d.]", "[^\\]a]", "[a\\-1]", "(?:a|1)"]
-        ),
-        min_size=1,
-        max_size=3,
-    ).map("".join),
-    st.lists(st.text("a1 .]-\\d", max_size=5), min_size=1, max_size=20),
-)
-def test_a_pattern_means_the_same_as_a_posix_one(pattern, lines):
-    grep = ["grep", "-E", "-e", as_posix(pattern)]
-    done = subprocess.run(grep, input="\n".join(lines) + "\n", capture_output=True, text=True)
-    assert done.stdout.split("\n")[:-1] == [line for line in lines if re.search(pattern, line)]
 
 
 @given(AWKWARD.map("d/{}\\.tst".format), AWKWARD.map("why {}".format))

@@ -11,6 +11,8 @@ import pytest
 from conftest import Hit, Tree
 
 FLOOD = "head -c 100000000 /dev/zero | tr '\\0' x"
+GOOGLETEST_FAILS = "echo '[  PASSED  ] 1 test.'; echo '[  FAILED  ] A.b'"
+TREES_CHECK = r"printf '\033[31merror: wrong sum\nerror: TEST FAILED\n\033[0m'"
 CASES = {
     "plain": ("echo PASSED", "", "passed"),
     "coloured": (r"printf 'done\033[32mPASSED!\033[0m'", "", "passed"),
@@ -44,6 +46,26 @@ CASES = {
     ),
     "in_order": ("echo n=12 ok; echo PASSED", r'EXPECT_OUTPUT "n=\d+" ok "^PASS"', "passed"),
     "out_of_order": ("echo ok n=12; echo PASSED", r'EXPECT_OUTPUT "n=\d+" ok', "failed"),
+    "braces": ("echo 'dim3{1, 2} PASSED'", 'EXPECT_OUTPUT "dim3{1, 2}"', "passed"),
+    "utf8": ("echo 5 µs PASSED", 'EXPECT_OUTPUT "5 [µm]s"', "passed"),
+    "half_a_letter": ("echo xà PASSED", 'EXPECT_OUTPUT "x[é]"', "failed"),
+    "long_lines": (
+        "for i in 1 2 3 4; do seq -s ' ' 30000; done; echo 5 ms PASSED",
+        'EXPECT_OUTPUT ".* ms" TIMEOUT 20',
+        "passed",
+    ),
+    "floods_a_pattern": ("yes", 'EXPECT_OUTPUT "y.*z" TIMEOUT 0.5', "timeout"),
+    "googletest": ("echo '[  PASSED  ] 10 tests.'", "", "passed"),
+    "googletest_none": (r"printf '\033[32m[  PASSED  ] \033[m0 tests.\n'", "", "failed"),
+    "googletest_skips": ("echo '[  PASSED  ] 0 tests.'; echo '[  SKIPPED ] A.b'", "", "skipped"),
+    "googletest_dropped": (GOOGLETEST_FAILS, "", "failed"),
+    "googletest_by_status": (GOOGLETEST_FAILS, "EXPECT_EXIT 0", "failed"),
+    "googletest_then_skip": (f"{GOOGLETEST_FAILS}; exit 127", "", "failed"),
+    "googletest_must_fail": (f"{GOOGLETEST_FAILS}; exit 1", "EXPECT_EXIT 1", "passed"),
+    "trees_check": (f"{TREES_CHECK}; echo PASSED", "", "failed"),
+    "trees_check_aborts": (f"{TREES_CHECK}; kill -ABRT $$", "", "failed"),
+    "trees_check_allowed": (f"{TREES_CHECK}; echo PASSED", "ENV HIT_CHECKS_MAY_FAIL=1", "passed"),
+    "check_then_hang": (f"{TREES_CHECK}; sleep 60", 'TIMEOUT 1 XFAIL all "a bug"', "failed"),
     "known": ("exit 1", 'XFAIL cpu "a bug"', "xfail"),
     "known_elsewhere": ("exit 1", 'XFAIL nvidia "a bug"', "failed"),
     "known_but_passes": ("echo PASSED", 'XFAIL all "a bug"', "xpass"),
@@ -69,6 +91,7 @@ def test_reasons_and_output_are_kept(judged):
     outcome = judged[1]
     assert outcome.status == 1
     assert "SIGSEGV" in outcome.tests["segv"]["reason"]
+    assert outcome.tests["trees_check"]["reason"] == "exit status 0, after: error: wrong sum"
     assert outcome.tests["skips"]["reason"] == "no peer here"
     assert outcome.tests["hangs"]["output"].startswith("before\n")
     assert len(outcome.tests["in_a_flood"]["output"]) < 600_000

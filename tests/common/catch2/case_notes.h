@@ -1,12 +1,30 @@
 // What a case tells main() beside Catch2's own results. Safe from any thread, as Catch2 is not.
 #pragma once
 
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <mutex>
 #include <string>
 #include <utility>
 
+#include "../hit/failed_checks.h"
+
 namespace hit {
 
+// The process that runs the cases, whose number is also that of its first thread.
+inline pid_t runner() {
+  static const pid_t first = getpid();
+  return first;
+}
+static const pid_t kRunnerBeforeAnyFork = runner();
+
+// Catch2 hears nothing from a child, and a failure in another thread ends it with a signal.
+inline std::string reportedIfElsewhere(const char* file, int line, const std::string& message) {
+  if (syscall(SYS_gettid) != runner()) hit_report_failed_check(file, line, message.c_str());
+  return message;
+}
+
+// The skip and the failures in other threads of the case that is running.
 class CaseNotes {
  public:
   static CaseNotes& current() {
@@ -20,6 +38,7 @@ class CaseNotes {
   }
 
   void failInThread(const char* file, int line, const std::string& message) {
+    if (getpid() != runner()) hit_report_failed_check(file, line, message.c_str());
     const Lock lock(mutex_);
     threadFailures_ += file + (":" + std::to_string(line)) + ": " + message + "\n";
   }

@@ -23,19 +23,23 @@ inline std::string wrongStatus(const char* call, hipError_t status, hipError_t e
 
 }  // namespace hit
 
-#define HIP_CHECK(...)                                                \
-  {                                                                   \
-    const hipError_t hit_status = (__VA_ARGS__);                      \
-    if (!::hit::isSuccess(hit_status)) {                              \
-      FAIL(::hit::wrongStatus(#__VA_ARGS__, hit_status, hipSuccess)); \
-    }                                                                 \
+#define HIT_FAIL_CASE(message) FAIL(::hit::reportedIfElsewhere(__FILE__, __LINE__, message))
+
+#define HIP_CHECK(...)                                                         \
+  {                                                                            \
+    const hipError_t hit_status = (__VA_ARGS__);                               \
+    if (!::hit::isSuccess(hit_status)) {                                       \
+      HIT_FAIL_CASE(::hit::wrongStatus(#__VA_ARGS__, hit_status, hipSuccess)); \
+    }                                                                          \
   }
 
-#define HIP_CHECK_ERROR(call, expected)                                                        \
-  {                                                                                            \
-    const hipError_t hit_status = (call);                                                      \
-    const hipError_t hit_expected = (expected);                                                \
-    if (hit_status != hit_expected) FAIL(::hit::wrongStatus(#call, hit_status, hit_expected)); \
+#define HIP_CHECK_ERROR(call, expected)                                   \
+  {                                                                       \
+    const hipError_t hit_status = (call);                                 \
+    const hipError_t hit_expected = (expected);                           \
+    if (hit_status != hit_expected) {                                     \
+      HIT_FAIL_CASE(::hit::wrongStatus(#call, hit_status, hit_expected)); \
+    }                                                                     \
   }
 
 // For tests that include <hip/hiprtc.h>.

@@ -54,6 +54,11 @@ class Tallier : public Listener {
   }
 #endif
 
+  void testCaseStarting(const Catch::TestCaseInfo& info) override {
+    Listener::testCaseStarting(info);
+    mayFail_ = info.okToFail();
+  }
+
   void testCaseEnded(const Catch::TestCaseStats& stats) override {
     Listener::testCaseEnded(stats);
     ++tally.cases;
@@ -70,22 +75,34 @@ class Tallier : public Listener {
   }
 
  private:
-  static void note(const Catch::AssertionResult& result) {
+  void note(const Catch::AssertionResult& result) const {
 #if HIT_CATCH2_HAS_SKIP
     if (result.getResultType() == Catch::ResultWas::ExplicitSkip) {
       hit::CaseNotes::current().skip(std::string(result.getMessage()));
     }
 #endif
-    tally.runningCaseFailed |= !result.isOk();
+    if (result.isOk()) return;
+    // This may be a child or another thread. A signal is a crash, not a failed check.
+    const bool isSignal = result.getResultType() == Catch::ResultWas::FatalErrorCondition;
+    if (!isSignal && !mayFail_ && !tally.runningCaseFailed) {
+      const std::string what =
+          result.hasExpression() ? result.getExpressionInMacro() : std::string(result.getMessage());
+      const Catch::SourceLineInfo place = result.getSourceInfo();
+      hit_report_failed_check(place.file, static_cast<int>(place.line), what.c_str());
+    }
+    tally.runningCaseFailed = true;
   }
+
+  bool mayFail_ = false;  // By the running case's tags.
 };
 
 // A case that has failed and then calls exit(0) or exit(127) has failed all the same.
 void keepFailuresOnExit() {
-  static const pid_t runner = getpid();  // The children of a case choose their own status.
   static hit::CaseNotes& notes = hit::CaseNotes::current();  // Made first, so destroyed last.
   std::atexit([] {
-    if (getpid() != runner || !(tally.runningCaseFailed || notes.hasThreadFailures())) return;
+    // The children of a case choose their own status.
+    if (getpid() != hit::runner() || !(tally.runningCaseFailed || notes.hasThreadFailures()))
+      return;
     std::cout << notes.takeThreadFailures() << "error: the case failed, and then exited"
               << std::endl;
     std::fflush(nullptr);

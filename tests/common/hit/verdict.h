@@ -9,11 +9,11 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include "failed_checks.h"
+
 #ifdef __cplusplus
 #include <iostream>
-#define HIT_INLINE inline
 #else
-#define HIT_INLINE static inline
 void flockfile(FILE* stream);  // Strict C hides it.
 #endif
 
@@ -39,14 +39,22 @@ HIT_INLINE void hit_flush_output(void) {
 // on stdout, never released, holds back other failures and a passed() that races with this one.
 __attribute__((noreturn, format(printf, 3, 4))) HIT_INLINE void hit_fail(const char* file, int line,
                                                                          const char* format, ...) {
+  char summary[400];
   va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(summary, sizeof summary, format, arguments);
+  va_end(arguments);
+  // First, since the process may end while this thread waits for stdout.
+  hit_report_failed_check(file, line, summary);
+
   va_start(arguments, format);
   hit_flush_output();
   flockfile(stdout);
   printf("%s:%d: error: ", file, line);
   vprintf(format, arguments);
   va_end(arguments);
-  printf("\nerror: TEST FAILED\n");
+  // The launcher takes the second line for a failed check too.
+  fputs(hit_checks_may_fail() ? "\n" : "\nerror: TEST FAILED\n", stdout);
   fflush(stdout);
   _Exit(EXIT_FAILURE);
 }
