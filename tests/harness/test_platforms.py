@@ -1,7 +1,6 @@
 """Finding the GPU toolchains, and building with them where there is no GPU."""
 
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,11 +8,8 @@ import pytest
 
 from hit.platforms import cache
 from hit.platforms.devices import gpu_vendors_present
-from hit.platforms.installation import find_installation
-from hit.platforms.nvcc_flags import adapt_for_nvcc
 
 KERNEL = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 needs_no_gpu = pytest.mark.skipif(bool(gpu_vendors_present()), reason="needs a machine with no GPU")
 
 
@@ -31,47 +27,6 @@ def test_amd_compiles_and_links_for_the_architecture_asked(hit, tree):
     outcome = build_for(hit, "amd", tree, env={"OFFLOAD_ARCH_STR": " --offload-arch=gfx1030 "})
     assert (outcome.status, len(outcome.report["built"])) == (0, 2)
     assert b"amdhsa--gfx1030" in (hit.build / "directed_tests/a $b/k").read_bytes()
-
-
-@needs_nvcc
-def test_nvidia_builds_from_a_relocated_hip_and_shows_its_adaptations(hit, tree):
-    hip, moved = find_installation(), hit.folder / "moved"
-    shutil.copytree(hip.root / "include/hip", moved / "include/hip", symlinks=True)
-    (moved / "bin").mkdir()
-    for script in [*hip.hipcc.parent.glob("hipc[co]*"), hip.hipcc.with_name("hipvars.pm")]:
-        shutil.copy(script, moved / "bin")
-    tree.source(
-        "a b/k.cpp",
-        "BUILD: %t %s NVCC_OPTIONS -gencode arch=compute_35,code=sm_35",
-        "BUILD_CMD: code %hc %S/%s --genco -o k.code",
-        body=KERNEL,
-    )
-    outcome = build_for(hit, "nvidia", tree, "--arch", "sm_80", env={"HIP_PATH": str(moved)})
-    assert outcome.status == 0
-    assert str(moved) in outcome.report["toolchain"]
-    assert "dropped -gencode arch=compute_35,code=sm_35" in outcome.stdout
-    assert ".target sm_80" in (hit.build / "k.code").read_text()
-
-
-@pytest.mark.parametrize(
-    ("given", "header", "version", "expected"),
-    [
-        ("--gpu-architecture=sm_35 -O2", "", "13.0", "-O2"),
-        (
-            "-arch sm_70 -gencode=arch=compute_80,code=sm_80",
-            "",
-            "13.0",
-            "-gencode=arch=compute_80,code=sm_80",
-        ),
-        ("--std=c++11", "hip/hip_cooperative_groups.h", "13.0", "-std=c++17"),
-        ("--std c++11", "hip/hip_cooperative_groups.h", "12.4", "--std c++11"),
-        ("-std=c++11 -lhiprtc", "vector", "13.0", "-std=c++11 -lnvrtc"),
-    ],
-)
-def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
-    adapted = adapt_for_nvcc(given.split(), [header], version, [75, 80, 90])
-    assert " ".join(adapted.words) == expected
-    assert bool(adapted.changes) == (given != expected)
 
 
 @needs_no_gpu

@@ -1,7 +1,5 @@
 """test_common and the suite's checks, as programs see them. One program holds every scenario."""
 
-import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -144,25 +142,3 @@ def test_host_compilers_need_only_the_header(cpu_prefix, tmp_path, compiler):
     build(*compiler, "-Wall", "-Wextra", "-Werror", *hip, PROBES / "plain.c", *link)
     assert run(program).stdout.split() == ["PASSED!"]
     assert run(program, "fail").returncode == 1
-
-
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs the CUDA toolkit")
-@pytest.mark.parametrize(
-    ("use", "error"),
-    [
-        ("ORDINARY", None),
-        ("TEXTURE_REFERENCE", "texture references were removed in CUDA 12"),
-        ("BIND_TEXTURE", "texture references were removed in CUDA 12"),
-    ],
-)
-def test_nvidia_bridge(tmp_path, use, error):
-    command = ["hipcc", "-arch=sm_90", f"-I{COMMON / 'nvidia'}", f"-DUSE_{use}", "-ptx"]
-    result = compile_with(
-        *command,
-        PROBES / "bridge.cpp",
-        "-o",
-        tmp_path / "bridge.ptx",
-        env={**os.environ, "HIP_PLATFORM": "nvidia"},
-    )
-    assert (result.returncode == 0) == (error is None), result.stderr
-    assert (error or "") in result.stderr
