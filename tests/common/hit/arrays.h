@@ -170,10 +170,10 @@ void initArrays2DPitch(T** a, T** b, T** c, size_t* pitchA, size_t* pitchB, size
   allocate(c, pitchC);
 }
 
-inline void initHIPArrays(hipArray** a, hipArray** b, hipArray** c,
+inline void initHIPArrays(hipArray_t* a, hipArray_t* b, hipArray_t* c,
                           const hipChannelFormatDesc* format, size_t width, size_t height,
                           unsigned flags) {
-  for (hipArray** array : {a, b, c}) {
+  for (hipArray_t* array : {a, b, c}) {
     if (array) HIPCHECK(hipMallocArray(array, format, width, height, flags));
   }
 }
