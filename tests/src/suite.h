@@ -22,5 +22,6 @@
 #include "support/device.h"
 #include "support/handles.h"
 #include "support/ordering.h"
+#include "support/versions.h"
 
 using namespace suite;

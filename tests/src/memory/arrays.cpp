@@ -12,7 +12,7 @@
 void checkRectangles() {
   const size_t width = 37, height = 11, pitch = width * sizeof(int);
   const hipChannelFormatDesc format = hipCreateChannelDesc<int>();
-  hipArray* array = nullptr;
+  hipArray_t array = nullptr;
   HIPCHECK(hipMallocArray(&array, &format, width, height));
 
   auto expected = randomBits<int>(width * height);
@@ -43,7 +43,7 @@ void checkRectangles() {
 void checkBoxes() {
   const hipExtent extent = make_hipExtent(13, 6, 5);
   const hipChannelFormatDesc format = hipCreateChannelDesc<int>();
-  hipArray* array = nullptr;
+  hipArray_t array = nullptr;
   HIPCHECK(hipMalloc3DArray(&array, &format, extent, hipArrayDefault));
 
   auto whole = countUp(13 * 6 * 5);
@@ -71,6 +71,7 @@ void checkBoxes() {
 }
 
 int main() {
+  requireImages();
   checkRectangles();
   checkBoxes();
   passed();

@@ -22,9 +22,9 @@ int main() {
   const PinnedArray<uint8_t> pinned(bytes);
   for (const size_t offset : {size_t{0}, size_t{1}, bytes - 1}) {
     trying("offset %zu", offset);
-    CHECK_EQ(attributesOf(device + offset).memoryType, hipMemoryTypeDevice);
+    CHECK_EQ(memoryTypeOf(attributesOf(device + offset)), hipMemoryTypeDevice);
     CHECK_EQ(attributesOf(device + offset).devicePointer, device + offset);
-    CHECK_EQ(attributesOf(pinned + offset).memoryType, hipMemoryTypeHost);
+    CHECK_EQ(memoryTypeOf(attributesOf(pinned + offset)), hipMemoryTypeHost);
     CHECK_EQ(attributesOf(pinned + offset).hostPointer, pinned + offset);
 
     hipDeviceptr_t base{};

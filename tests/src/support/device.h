@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "checks.h"
 #include "handles.h"
 
 namespace suite {
@@ -23,6 +24,13 @@ inline hipDeviceProp_t deviceProperties() {
   hipDeviceProp_t properties{};
   HIPCHECK(hipGetDeviceProperties(&properties, currentDevice()));
   return properties;
+}
+
+// Arrays, textures and surfaces need image units, which every NVIDIA GPU has.
+inline void requireImages() {
+#ifndef __HIP_PLATFORM_NVIDIA__
+  if (!attribute(hipDeviceAttributeImageSupport)) skip("the device has no image support");
+#endif
 }
 
 // On NVIDIA, modules and other driver-style calls need a context, which a runtime call makes.

@@ -22,6 +22,7 @@ int resolve(int i, int size, hipTextureAddressMode mode) {
 }
 
 int main() {
+  requireImages();
   const auto pixels = plus(countUp<float>(kWidth * kHeight), 1.0f);
   const Image image(pixels, kWidth);
   for (const auto mode :

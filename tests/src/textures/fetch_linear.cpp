@@ -13,14 +13,15 @@
 struct FetchChannels {
   hipTextureObject_t texture;
   __device__ int operator()(int i) const {
-    const short2 texel = tex1Dfetch<short2>(texture, i);
+    short2 texel{};
+    WITH_IMAGES(texel = tex1Dfetch<short2>(texture, i));
     return 3 * texel.x - texel.y;
   }
 };
 
 struct FetchScaled {
   hipTextureObject_t texture;
-  __device__ float operator()(int i) const { return tex1Dfetch<float>(texture, i); }
+  __device__ float operator()(int i) const { WITH_IMAGES(return tex1Dfetch<float>(texture, i)); }
 };
 
 template <typename Texel, typename T>
@@ -34,6 +35,7 @@ hipResourceDesc resourceOf(const DeviceArray<T>& memory) {
 }
 
 int main() {
+  requireImages();
   const auto indices = countUp(1001);
   const auto shorts = randomBits<short>(2 * indices.size());
   const DeviceArray<short> pairs(shorts);

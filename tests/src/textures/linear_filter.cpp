@@ -11,6 +11,7 @@
 #include "texture.h"
 
 int main() {
+  requireImages();
   const int width = 9, height = 6;
   const auto pixels = randomBetween(width * height, 100.0f, 200.0f);
   const Image image(pixels, width);

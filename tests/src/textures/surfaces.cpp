@@ -12,11 +12,11 @@
 
 __global__ void transpose(hipSurfaceObject_t from, hipSurfaceObject_t to) {
   float value = 0;
-  surf2Dread(&value, from, threadIdx.x * sizeof(float), blockIdx.x);
-  surf2Dwrite(value, to, blockIdx.x * sizeof(float), threadIdx.x);
+  WITH_IMAGES(surf2Dread(&value, from, threadIdx.x * sizeof(float), blockIdx.x));
+  WITH_IMAGES(surf2Dwrite(value, to, blockIdx.x * sizeof(float), threadIdx.x));
 }
 
-hipSurfaceObject_t surfaceOf(hipArray* array) {
+hipSurfaceObject_t surfaceOf(hipArray_t array) {
   const hipResourceDesc resource = resourceOf(array);
   hipSurfaceObject_t surface{};
   HIPCHECK(hipCreateSurfaceObject(&surface, &resource));
@@ -24,6 +24,7 @@ hipSurfaceObject_t surfaceOf(hipArray* array) {
 }
 
 int main() {
+  requireImages();
   const size_t width = 37, height = 10;
   const auto pixels = randomBetween(width * height, -1.0f, 1.0f);
   std::vector<float> result(pixels.size());

@@ -3,12 +3,12 @@
 
 #include "suite.h"
 
-inline void freeArray(hipArray* array) { HIPCHECK(hipFreeArray(array)); }
+inline void freeArray(hipArray_t array) { HIPCHECK(hipFreeArray(array)); }
 inline void destroyTexture(hipTextureObject_t texture) {
   HIPCHECK(hipDestroyTextureObject(texture));
 }
 
-inline hipResourceDesc resourceOf(hipArray* array) {
+inline hipResourceDesc resourceOf(hipArray_t array) {
   hipResourceDesc resource{};
   resource.resType = hipResourceTypeArray;
   resource.res.array.array = array;
@@ -16,7 +16,7 @@ inline hipResourceDesc resourceOf(hipArray* array) {
 }
 
 // A two-dimensional array of floats, given row by row.
-struct Image : Owner<hipArray*, freeArray> {
+struct Image : Owner<hipArray_t, freeArray> {
   Image(const std::vector<float>& pixels, size_t width, unsigned flags = hipArrayDefault) {
     const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
     const size_t height = pixels.size() / width;
@@ -48,5 +48,7 @@ struct Point {
 
 struct Sample2D {
   hipTextureObject_t texture;
-  __device__ float operator()(Point at) const { return tex2D<float>(texture, at.x, at.y); }
+  __device__ float operator()(Point at) const {
+    WITH_IMAGES(return tex2D<float>(texture, at.x, at.y));
+  }
 };

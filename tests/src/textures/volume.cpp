@@ -16,11 +16,12 @@ struct Sample3D {
   hipTextureObject_t texture;
   __device__ float operator()(int i) const {
     const int x = i % kWidth, y = i / kWidth % kHeight, z = i / kWidth / kHeight;
-    return tex3D<float>(texture, x + 0.5f, y + 0.25f, z + 0.75f);
+    WITH_IMAGES(return tex3D<float>(texture, x + 0.5f, y + 0.25f, z + 0.75f));
   }
 };
 
 int main() {
+  requireImages();
   auto voxels = randomBetween(kWidth * kHeight * kDepth, -1.0f, 1.0f);
   const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
   hipMemcpy3DParms upload{};
