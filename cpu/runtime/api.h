@@ -15,7 +15,7 @@
 #include <mutex>
 #include <string>
 
-#include "runtime/newer_functions.h"
+#include "runtime/hip_version.h"
 
 namespace hit::runtime {
 

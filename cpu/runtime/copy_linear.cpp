@@ -62,7 +62,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKin
   return copy_bytes(to, from, bytes, kind, later(stream));
 }
 
-hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t bytes) {
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, Parameter<hipMemcpyHtoD, 1> from, size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyHostToDevice);
 }
 
@@ -74,7 +74,8 @@ hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyDeviceToDevice);
 }
 
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t bytes, hipStream_t stream) {
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, Parameter<hipMemcpyHtoDAsync, 1> from,
+                              size_t bytes, hipStream_t stream) {
   return hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream);
 }
 

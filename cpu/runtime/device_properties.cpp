@@ -28,12 +28,48 @@ hipDeviceArch_t architecture_features() {
   return has;
 }
 
+hipUUID uuid_of(const Device& device) {
+  char text[32];
+  std::snprintf(text, sizeof text, "hit-cpu-%08d", device.physical);
+  hipUUID uuid;
+  std::memcpy(uuid.bytes, text, sizeof uuid.bytes);
+  return uuid;
+}
+
+#if HIT_HAS_CUDA_DEVICE_PROPERTIES
+// The fields that HIP took over from CUDA's structure. Those of absent features stay 0.
+void add_cuda_properties(const Device& device, hipDeviceProp_t& p) {
+  p.uuid = uuid_of(device);
+  p.maxBlocksPerMultiProcessor = p.maxThreadsPerMultiProcessor / p.warpSize;
+  p.regsPerMultiprocessor = p.regsPerBlock;
+  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = p.sharedMemPerBlock;
+  p.asyncEngineCount = p.deviceOverlap = p.unifiedAddressing = p.hostNativeAtomicSupported = 1;
+  p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
+  p.globalL1CacheSupported = p.localL1CacheSupported = 1;
+  p.memoryPoolsSupported = p.ipcEventSupported = 1;
+
+  p.surfaceAlignment = p.textureAlignment;
+  p.maxSurface1D = p.maxTexture1D;
+  for (auto* sides :
+       {&p.maxSurface2D, &p.maxSurface1DLayered, &p.maxTexture1DLayered, &p.maxTexture2DGather}) {
+    for (int& side : *sides) side = kMaxArraySide;
+  }
+  for (auto* sides :
+       {&p.maxSurface3D, &p.maxSurface2DLayered, &p.maxTexture2DLayered, &p.maxTexture2DLinear}) {
+    for (int& side : *sides) side = kMaxArraySide;
+  }
+  p.maxTexture2DLinear[2] = INT_MAX;  // the pitch
+}
+#endif
+
 hipDeviceProp_t properties_of(const Device& device) {
   namespace exec = hit::exec;
   hipDeviceProp_t p{};
   std::snprintf(p.name, sizeof p.name, "hit CPU device");
   std::snprintf(p.gcnArchName, sizeof p.gcnArchName, "gfx906");
+#if HIT_HAS_GCN_ARCH
   p.gcnArch = 906;
+#endif
   p.major = kComputeMajor;
   p.minor = kComputeMinor;
   p.arch = architecture_features();
@@ -66,6 +102,9 @@ hipDeviceProp_t properties_of(const Device& device) {
   for (int& side : p.maxTexture2D) side = kMaxArraySide;
   for (int& side : p.maxTexture3D) side = kMaxArraySide;
   p.textureAlignment = p.texturePitchAlignment = kPitchAlignment;
+#if HIT_HAS_CUDA_DEVICE_PROPERTIES
+  add_cuda_properties(device, p);
+#endif
   return p;
 }
 
@@ -93,7 +132,9 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
       return p.cooperativeMultiDeviceUnmatchedSharedMem;
     case hipDeviceAttributeDirectManagedMemAccessFromHost: return p.directManagedMemAccessFromHost;
     case hipDeviceAttributeEccEnabled: return p.ECCEnabled;
+#if HIT_HAS_GCN_ARCH
     case hipDeviceAttributeGcnArch: return p.gcnArch;
+#endif
     case hipDeviceAttributeIntegrated: return p.integrated;
     case hipDeviceAttributeIsLargeBar: return p.isLargeBar;
     case hipDeviceAttributeIsMultiGpuBoard: return p.isMultiGpuBoard;
@@ -198,11 +239,7 @@ hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
 }
 
 hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
-  return api([&] {
-    char text[32];
-    std::snprintf(text, sizeof text, "hit-cpu-%08d", get_device(device).physical);
-    std::memcpy(checked(uuid).bytes, text, sizeof uuid->bytes);
-  });
+  return api([&] { checked(uuid) = uuid_of(get_device(device)); });
 }
 
 hipError_t hipDeviceGetPCIBusId(char* id, int capacity, int device) {

@@ -208,11 +208,10 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
 }
 
 // From hip_ext.h. Its grid counts threads, so the last block of a dimension may be partial.
-hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y,
-                                    uint32_t threads_z, uint32_t block_x, uint32_t block_y,
-                                    uint32_t block_z, size_t shared_bytes, hipStream_t handle,
-                                    void** arguments, void** extra, hipEvent_t start,
-                                    hipEvent_t stop, uint32_t flags) {
+HIT_EXT_LINKAGE hipError_t hipExtModuleLaunchKernel(
+    hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes, hipStream_t handle,
+    void** arguments, void** extra, hipEvent_t start, hipEvent_t stop, uint32_t flags) {
   return api([&] {
     require_flags(flags, hipExtAnyOrderLaunch);
     require(block_x != 0 && block_y != 0 && block_z != 0);
@@ -228,11 +227,10 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, 
   });
 }
 
-hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y,
-                                    uint32_t threads_z, uint32_t block_x, uint32_t block_y,
-                                    uint32_t block_z, size_t shared_bytes, hipStream_t stream,
-                                    void** arguments, void** extra, hipEvent_t start,
-                                    hipEvent_t stop) {
+HIT_EXT_LINKAGE hipError_t hipHccModuleLaunchKernel(
+    hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes, hipStream_t stream,
+    void** arguments, void** extra, hipEvent_t start, hipEvent_t stop) {
   return hipExtModuleLaunchKernel(function, threads_x, threads_y, threads_z, block_x, block_y,
                                   block_z, shared_bytes, stream, arguments, extra, start, stop, 0);
 }

@@ -59,12 +59,10 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void
   return api([&] {
     checked(attributes) = {};
     const auto owner = get_allocation(pointer);
-    attributes->memoryType = memory_type(*owner);
-    attributes->device = std::max(owner->device, 0);  // a managed variable is on no one device
-    attributes->devicePointer = const_cast<void*>(pointer);
-    attributes->hostPointer = host_view(*owner, attributes->devicePointer);
-    attributes->isManaged = owner->is_managed();
-    attributes->allocationFlags = owner->flags;
+    void* address = const_cast<void*>(pointer);
+    const int device = std::max(owner->device, 0);  // a managed variable is on no one device
+    *attributes = {memory_type(*owner), device,      address, host_view(*owner, address),
+                   owner->is_managed(), owner->flags};
   });
 }
 

@@ -18,6 +18,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/hip_version.h"
+
 namespace fs = std::filesystem;
 
 struct _hiprtcProgram {
@@ -33,6 +35,7 @@ namespace {
 
 using Program = _hiprtcProgram;
 using Words = std::vector<std::string>;
+using Texts = hit::runtime::Parameter<hiprtcCompileProgram, 2>;
 
 // A name expression is compiled as the value of a variable with this prefix.
 constexpr std::string_view kNameVariable = "__hit_name_expression_";
@@ -191,7 +194,7 @@ hiprtcResult hiprtcVersion(int* major, int* minor) {
 }
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name,
-                                 int header_count, const char** headers, const char** names) {
+                                 int header_count, Texts headers, Texts names) {
   if (program == nullptr) return HIPRTC_ERROR_INVALID_PROGRAM;
   if (source == nullptr || !is_list(headers, header_count) || !is_list(names, header_count) ||
       !std::all_of(names, names + header_count, stays_in_folder)) {
@@ -218,7 +221,7 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* expressi
   return HIPRTC_SUCCESS;
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char** options) {
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, Texts options) {
   if (program == nullptr) return HIPRTC_ERROR_INVALID_PROGRAM;
   if (!is_list(options, count)) return HIPRTC_ERROR_INVALID_INPUT;
   program->code.clear();

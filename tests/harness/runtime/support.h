@@ -7,7 +7,7 @@
 #include <atomic>
 #include <thread>
 
-#include "../../../cpu/runtime/newer_functions.h"
+#include "../../../cpu/runtime/hip_version.h"
 
 #define EXPECT_OK(call) EXPECT_EQ(call, hipSuccess)
 

@@ -1,9 +1,50 @@
-// All that differs between the versions of HIP that we build with: the functions that we supply and
-// that HIP 5.2's header doesn't declare. A newer header's own declarations check these.
+// All that differs between the versions of HIP that we build with. No other file of the runtime
+// asks for the version.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstddef>
+#include <tuple>
+
+#define HIT_SINCE_HIP(major, minor) \
+  (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= (major)*100 + (minor))
+
+// What the headers have.
+
+#define HIT_HAS_GCN_ARCH (!HIT_SINCE_HIP(6, 0))
+#define HIT_HAS_CUDA_DEVICE_PROPERTIES HIT_SINCE_HIP(6, 0)
+
+// The linkage of the launches in hip_ext.h, which only clang can read.
+#if HIT_SINCE_HIP(6, 1)
+#define HIT_EXT_LINKAGE extern "C"
+#else
+#define HIT_EXT_LINKAGE extern "C++"
+#endif
+
+#if HIT_SINCE_HIP(6, 0)
+// Programs can look inside an array's handle in HIP 5. Later headers leave the type to the runtime.
+struct hipArray {
+  void* data;
+  hipChannelFormatDesc desc;
+  unsigned type, width, height, depth;
+  hipArray_Format Format;
+  unsigned NumChannels, textureType;
+};
+#endif
+
+namespace hit::runtime {
+
+template <class Result, class... Parameters>
+std::tuple<Parameters...> parameters_of(Result (*)(Parameters...));
+
+// The type that this version's header gives to a parameter, for those that it has changed.
+template <auto function, size_t position>
+using Parameter = std::tuple_element_t<position, decltype(parameters_of(function))>;
+
+}  // namespace hit::runtime
+
+// We supply these on every version, though HIP 5.2's header doesn't declare them.
 extern "C" {
 
 hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR*, hipArray*);
