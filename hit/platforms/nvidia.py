@@ -1,7 +1,5 @@
 """NVIDIA GPUs, through the real hipcc and nvcc."""
 
-import json
-import os
 import re
 import shutil
 from collections.abc import Collection, Sequence
@@ -10,24 +8,16 @@ from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
-from hit.files import absolute
-from hit.platforms.cache import cached, cxx, identity_of
+from hit.platforms.cache import cached, contents_of, identity_of
+from hit.platforms.cuda import Cuda, find_cuda
 from hit.platforms.installation import Installation, find_installation, uniform_prefix
 from hit.platforms.nvcc_flags import adapt_for_nvcc
 from hit.platforms.toolchain import Adapted, Toolchain
 from hit.processes import output_of
 
 _SANITIZER_TOOLS = {"memory": "memcheck", "race": "racecheck"}
-
-
-@dataclass(frozen=True)
-class Cuda:
-    root: Path
-    version: str
-    architectures: list[int]
-    """Those that nvcc can compile for."""
-    needs_bridge: bool
-    """Whether the installed HIP's headers are too old for it."""
+_HIP_HEADER = "include/hip/nvidia_detail/nvidia_hip_runtime_api.h"
+_ERRORS_SHOWN = 3
 
 
 @dataclass(kw_only=True)
@@ -39,16 +29,16 @@ class Nvidia(Toolchain):
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
 
     cuda: Cuda
+    header_flags: list[str]
+    """They put our bridge, and then HIP's headers, on the include path."""
 
     @property
     def library_folder(self) -> Path:
-        patterns = ("lib64/libcudart.so", "lib/libcudart.so", "lib/*/libcudart.so")
-        found = (path.parent for each in patterns for path in self.cuda.root.glob(each))
-        return next(found, self.cuda.root / "lib64")
+        return self.cuda.library_folder
 
     def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
         oldest, *others = sorted(self.architectures, key=lambda name: (len(name), name))
-        flags = [*self._bridge(), f"-arch={oldest}", *self._library_folders()]
+        flags = [*self.header_flags, f"-arch={oldest}", *self._library_folders()]
         # A code object is PTX, which is for one architecture and runs on later ones.
         for name in [] if makes_code_object else others:
             flags.append(f"-gencode=arch={name.replace('sm_', 'compute_')},code={name}")
@@ -59,8 +49,9 @@ class Nvidia(Toolchain):
 
     def host_flags(self) -> list[str]:
         return [
-            *self._bridge(),
-            *_header_flags(self.prefix, self.cuda.root),
+            *self.platform_macros,
+            *self.header_flags,
+            *(f"-isystem{each}" for each in self.cuda.include_folders),
             *self._library_folders(),
         ]
 
@@ -99,68 +90,66 @@ class Nvidia(Toolchain):
         beside_nvcc = shutil.which("compute-sanitizer", path=self.cuda.root / "bin")
         return beside_nvcc or shutil.which("compute-sanitizer")
 
-    def _bridge(self) -> list[str]:
-        return [f"-I{resources.NVIDIA_BRIDGE}"] if self.cuda.needs_bridge else []
-
     def _library_folders(self) -> list[str]:
         # The stub lets a machine with no driver link against libcuda.
         return [f"-L{self.library_folder}", f"-L{self.library_folder / 'stubs'}"]
 
 
 def find() -> Nvidia:
-    hip = find_installation()
-    root = _find_cuda()
+    hip, cuda = find_installation(), find_cuda()
+    if not (hip.root / _HIP_HEADER).is_file():
+        raise HitError(
+            f"HIP {hip.version} in {hip.root} is for AMD GPUs only: "
+            "it has no include/hip/nvidia_detail",
+            "copy that folder from hipnv/ of ROCm/hipother, or set HIP_PATH to a HIP that has it",
+        )
     variables = {"HIP_PLATFORM": "nvidia", "HIP_COMPILER": "nvcc", "HIP_RUNTIME": "cuda"}
     # hipcc itself takes --genco only as its first argument, and then splits paths at spaces.
-    prefix = uniform_prefix(hip, {**variables, "CUDA_PATH": str(root)}, genco="-ptx")
-    cuda = _examine(root, hip, prefix)
-    bridge = ", with our bridge" if cuda.needs_bridge else ""
+    # Its C++ version then also exits with 0, whatever became of the compile.
+    prefix = uniform_prefix(hip, {**variables, "CUDA_PATH": str(cuda.root)}, genco="-ptx")
     return Nvidia(
         prefix,
         f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by}); "
-        f"CUDA {cuda.version}, {root}{bridge}",
+        f"CUDA {cuda.version}, {cuda.root}",
         cuda=cuda,
+        header_flags=_header_flags(hip, cuda, prefix),
     )
 
 
-def _find_cuda() -> Path:
-    for variable in ("CUDA_PATH", "CUDA_HOME"):
-        if value := os.environ.get(variable):
-            if not Path(value, "bin/nvcc").is_file():
-                raise HitError(
-                    f"{variable} is {value}, which has no bin/nvcc", "correct or unset it"
-                )
-            return absolute(value)
-    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
-    if not nvcc:
-        raise HitError(
-            "nvcc was not found", "install CUDA 12 or 13, or set CUDA_PATH to its prefix"
-        )
-    return Path(nvcc).resolve().parent.parent
+def _header_flags(hip: Installation, cuda: Cuda, prefix: Path) -> list[str]:
+    """Fits the bridge to this HIP and this CUDA, and proves that the three compile together."""
+    header = hip.root / _HIP_HEADER
 
-
-def _header_flags(prefix: Path, cuda_root: Path) -> list[str]:
-    folders = {prefix / "include", cuda_root / "include"} - {Path("/usr/include")}
-    return [*Nvidia.platform_macros, *(f"-isystem{folder}" for folder in sorted(folders))]
-
-
-def _examine(root: Path, hip: Installation, prefix: Path) -> Cuda:
-    nvcc = root / "bin/nvcc"
+    def flags_for(folder: Path) -> list[str]:
+        # Debian's hipcc 6.4 names no include folder, so a relocated HIP's would be missed.
+        return [f"-I{resources.NVIDIA_BRIDGE}", f"-I{folder}", "-isystem", f"{prefix}/include"]
 
     def make(folder: Path) -> None:
-        works, banner = output_of([nvcc, "--version"])
-        version = re.search(r"release (\d+\.\d+)", banner)
-        if not works or not version:
-            raise HitError(f"{nvcc} does not work: {banner}")
-        listing = output_of([nvcc, "--list-gpu-arch"])[1]
-        probe = resources.LAUNCHER / "probe/devices.cpp"
-        compiles = output_of([cxx(), "-fsyntax-only", *_header_flags(prefix, root), probe])[0]
-        facts = {
-            "version": version[1],
-            "architectures": sorted(map(int, re.findall(r"compute_(\d+)", listing))),
-            "needs_bridge": not compiles,
-        }
-        (folder / "cuda.json").write_text(json.dumps(facts))
+        (folder / "hit_type_tags.h").write_text(_type_tags(header.read_text(errors="replace")))
+        (folder / "probe.cu").write_text("#include <hip/hip_runtime.h>\n")
+        command = [str(cuda.nvcc), *flags_for(folder), "-ptx", f"{folder}/probe.cu"]
+        for macros in ("-DHIT_HIP_KNOWS_THIS_CUDA", ""):
+            works, output = output_of([*command, *macros.split(), "-o", folder / "probe.ptx"])
+            if works:
+                (folder / "macros").write_text(macros)
+                return
+        errors = [line for line in output.splitlines() if "error" in line] or [output]
+        raise HitError(
+            f"HIP {hip.version}'s headers do not compile with CUDA {cuda.version}:\n"
+            + "\n".join(errors[:_ERRORS_SHOWN]),
+            "set CUDA_PATH to a CUDA that this HIP and the host's g++ support",
+        )
 
-    folder = cached("cuda-facts", [identity_of(nvcc), identity_of(cxx()), hip.identity], make)
-    return Cuda(root, **json.loads((folder / "cuda.json").read_text()))
+    inputs = [identity_of(header), identity_of(cuda.nvcc), contents_of(resources.NVIDIA_BRIDGE)]
+    folder = cached("nvidia-bridge", [prefix, *inputs], make)
+    return [*flags_for(folder), *(folder / "macros").read_text().split()]
+
+
+def _type_tags(header: str) -> str:
+    """Makes HIP's typedefs of CUDA's types into macros, which may follow `struct` or `enum`."""
+    typedefs = re.findall(r"^typedef +(enum|struct|union) +(\w+) +(hip\w+);", header, re.MULTILINE)
+    return "".join(
+        f"#ifndef {name}\n#define {name} {tag}\n"
+        f"#ifndef __cplusplus\ntypedef {kind} {tag} {tag};\n#endif\n#endif\n"
+        for kind, tag, name in typedefs
+    )

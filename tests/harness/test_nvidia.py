@@ -1,47 +1,169 @@
 """Finding CUDA, and building for NVIDIA GPUs where there is none."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from hit.errors import HitError
+from hit.platforms.cuda import find_cuda
 from hit.platforms.installation import find_installation
 from hit.platforms.nvcc_flags import adapt_for_nvcc
-from hit.resources import COMMON
+from hit.resources import NVIDIA_BRIDGE
 
-BRIDGE_PROBE = Path(__file__).parent / "test_common/bridge.cpp"
+HEADER = "include/hip/nvidia_detail/nvidia_hip_runtime_api.h"
+BRIDGE_PROBE = (Path(__file__).parent / "test_common/bridge.cpp").read_text()
 KERNEL = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+CODE_OBJECT = "BUILD_CMD: %t %hc --genco %S/%s -o %T/%t.code"
 
 
-@needs_nvcc
-def test_nvidia_builds_from_a_relocated_hip_and_shows_its_adaptations(hit, tree):
-    hip, moved = find_installation(), hit.folder / "moved"
-    shutil.copytree(hip.root / "include/hip", moved / "include/hip", symlinks=True)
-    (moved / "bin").mkdir()
-    for script in [*hip.hipcc.parent.glob("hipc[co]*"), hip.hipcc.with_name("hipvars.pm")]:
-        shutil.copy(script, moved / "bin")
+@pytest.fixture(scope="module")
+def cuda():
+    try:
+        return find_cuda()
+    except HitError as error:
+        pytest.skip(f"needs the CUDA toolkit: {error}")
+
+
+@pytest.fixture(scope="module")
+def cuda_13(cuda):
+    if cuda.version.startswith("12."):
+        pytest.skip("needs CUDA 13")
+
+
+@pytest.fixture(scope="module")
+def hip(cuda):
+    installed = find_installation()
+    if not (installed.root / HEADER).exists():
+        pytest.skip(f"HIP {installed.version} is installed without its NVIDIA headers")
+    return installed
+
+
+@pytest.fixture
+def moved(hip, tmp_path):
+    """A copy of HIP, whose headers a test may change."""
+    root = tmp_path / "moved"
+    shutil.copytree(hip.root / "include/hip", root / "include/hip", symlinks=True)
+    (root / "bin").mkdir()
+    for program in hip.hipcc.parent.glob("hip[cv]*"):
+        shutil.copy(program, root / "bin")
+    return root
+
+
+def build(hit, tree, **variables):
+    options = ["--build-only", "--platform", "nvidia", "--arch", "sm_80"]
+    return hit.run(tree, *options, env={name: str(value) for name, value in variables.items()})
+
+
+def test_a_relocated_hip_builds_and_shows_its_adaptations(hit, tree, moved):
     tree.source(
         "a b/k.cpp",
         "BUILD: %t %s NVCC_OPTIONS -gencode arch=compute_35,code=sm_35",
         "BUILD_CMD: code %hc %S/%s --genco -o k.code",
         body=KERNEL,
     )
-    outcome = hit.run(
-        tree,
-        "--build-only",
-        "--platform",
-        "nvidia",
-        "--arch",
-        "sm_80",
-        env={"HIP_PATH": str(moved)},
-    )
+    outcome = build(hit, tree, HIP_PATH=moved)
     assert outcome.status == 0
     assert str(moved) in outcome.report["toolchain"]
     assert "dropped -gencode arch=compute_35,code=sm_35" in outcome.stdout
     assert ".target sm_80" in (hit.build / "k.code").read_text()
+
+
+def test_cudas_folders_are_those_that_nvcc_names(hit, tree, hip, cuda):
+    # As in conda's layout, no include/ or lib64/ lies beside bin/, and a link leads to nvcc.
+    nvcc = tree.write("cuda/bin/nvcc", f'#!/bin/sh\nexec "{cuda.nvcc}" "$@"\n')
+    nvcc.chmod(0o755)
+    target = tree / "cuda/targets/x86_64-linux"
+    (target / "bin").mkdir(parents=True)
+    (target / "bin/nvcc").symlink_to(nvcc)
+    tree.source(
+        "plain.cpp",
+        "BUILD_CMD: %t %cxx %S/%s -lcudart -o %T/%t",
+        body="#include <hip/hip_runtime_api.h>\nint main() { return hipFree(nullptr); }",
+    )
+    outcome = build(hit, tree, CUDA_PATH=target)
+    assert outcome.status == 0
+    assert outcome.report["toolchain"].endswith(str(tree / "cuda"))
+
+
+def test_the_bridge_serves_hipcc_and_the_host_compilers(hit, tree, hip):
+    tree.source(
+        "bridge.cpp",
+        "BUILD_CMD: hip.o %hc -c %S/%s -o %T/hip.o",
+        "BUILD_CMD: c.o %cc -Wall -Werror -x c -c %S/%s -o %T/c.o",
+        "BUILD_CMD: cxx.o %cxx -Wall -Werror -std=c++11 -c %S/%s -o %T/cxx.o",
+        body=BRIDGE_PROBE,
+    )
+    outcome = build(hit, tree)
+    assert (outcome.status, len(outcome.report["built"])) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    "use", ["texture<float, 2> image;", "hipError_t status = hipBindTexture(0, 0, 0, 0, 0);"]
+)
+def test_a_texture_reference_fails_the_build_and_says_why(hit, tree, hip, use):
+    tree.source("a.cpp", CODE_OBJECT, body=f"#include <hip/hip_runtime.h>\n{use}")
+    outcome = build(hit, tree)
+    assert outcome.status == 1
+    assert "texture references were removed in CUDA 12" in outcome.stdout
+
+
+# HIP 6 and 7 make these calls. One header may have a branch for CUDA 13 in only some of them.
+LATER_CALLS = """
+#ifdef __cplusplus
+inline void laterCalls(void** memory, size_t* size, cudaMemLocation place, cudaGraphNode_t* node) {
+#if CUDA_VERSION >= 13000
+  cudaMemAdvise(*memory, 1, cudaMemAdviseSetReadMostly, place);
+#else
+  cudaMemAdvise_v2(*memory, 1, cudaMemAdviseSetReadMostly, place);
+#endif
+  cudaMemPrefetchAsync_v2(*memory, 1, place, 0, NULL);
+  cudaMemcpyBatchAsync(memory, memory, size, 1, NULL, size, 1, size, NULL);
+  cudaMemcpy3DBatchAsync(1, NULL, size, 0, NULL);
+  cudaGraphAddNode(node, NULL, node, 1, NULL);
+  cudaGraphNodeGetDependentNodes_v2(*node, node, NULL, size);
+  cuStreamGetCaptureInfo_v2(NULL, NULL, NULL, NULL, NULL, size);
+  cudaDeviceProp device{};
+  *size = device.deviceOverlap + device.maxTexture1DLinear;
+  *size = device.singleToDoublePrecisionPerfRatio;
+}
+#endif
+#undef __shfl
+#undef __shfl_up
+#undef __shfl_down
+#undef __shfl_xor
+#undef hipJitOptionMaxRegisters
+"""
+
+
+def test_the_bridge_covers_what_later_headers_call_and_lack(hit, tree, moved, cuda_13):
+    (moved / HEADER).write_text((moved / HEADER).read_text() + LATER_CALLS)
+    tree.source("bridge.cpp", CODE_OBJECT, body=BRIDGE_PROBE)
+    assert build(hit, tree, HIP_PATH=moved).status == 0
+
+
+def test_a_header_that_knows_cuda_13_sees_it_as_it_is(hit, tree, moved, cuda_13):
+    (moved / HEADER).write_text(
+        "#if CUDA_VERSION >= 13000\ninline void hipOnlyFor13() {}\n#endif\n"
+        f'#include "{NVIDIA_BRIDGE}/bridge/cuda12_calls_before.h"\n'
+        f"{(moved / HEADER).read_text()}\n"
+        f'#include "{NVIDIA_BRIDGE}/bridge/cuda12_calls_after.h"\n'
+    )
+    tree.source("a.cpp", CODE_OBJECT, body=BRIDGE_PROBE + "auto* added = hipOnlyFor13;")
+    assert build(hit, tree, HIP_PATH=moved).status == 0
+
+
+def test_headers_that_cannot_serve_get_one_plain_error(hit, tree, moved):
+    tree.source("a.cpp", "BUILD: %t %s", body=KERNEL)
+    (moved / HEADER).write_text("cudaTypeOfTomorrow value;")
+    outcome = build(hit, tree, HIP_PATH=moved)
+    assert outcome.status == 2 and len(outcome.stderr.splitlines()) <= 5
+    assert "do not compile with CUDA" in outcome.stderr and "cudaTypeOfTomorrow" in outcome.stderr
+
+    shutil.rmtree((moved / HEADER).parent)
+    outcome = build(hit, tree, HIP_PATH=moved)
+    assert outcome.status == 2
+    assert "has no include/hip/nvidia_detail" in outcome.stderr and "hint:" in outcome.stderr
 
 
 @pytest.mark.parametrize(
@@ -63,21 +185,3 @@ def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
     adapted = adapt_for_nvcc(given.split(), [header], version, [75, 80, 90])
     assert " ".join(adapted.words) == expected
     assert bool(adapted.changes) == (given != expected)
-
-
-@needs_nvcc
-@pytest.mark.parametrize(
-    ("use", "error"),
-    [
-        ("ORDINARY", None),
-        ("TEXTURE_REFERENCE", "texture references were removed in CUDA 12"),
-        ("BIND_TEXTURE", "texture references were removed in CUDA 12"),
-    ],
-)
-def test_nvidia_bridge(tmp_path, use, error):
-    command = ["hipcc", "-arch=sm_90", f"-I{COMMON / 'nvidia'}", f"-DUSE_{use}", "-ptx"]
-    command += [f"-I{COMMON}", BRIDGE_PROBE, "-o", tmp_path / "bridge.ptx"]
-    env = {**os.environ, "HIP_PLATFORM": "nvidia"}
-    result = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
-    assert (result.returncode == 0) == (error is None), result.stderr
-    assert (error or "") in result.stderr

@@ -1,23 +1,38 @@
+// Compiles only if the NVIDIA bridge does its job. It is C, C++ and HIP.
+#include <assert.h>
+
 #include "test_common.h"
 
-#if defined(USE_TEXTURE_REFERENCE)
-texture<float, 2> image;
-#elif defined(USE_BIND_TEXTURE)
-hipError_t bind() { return hipBindTexture(nullptr, nullptr, nullptr, nullptr, 0); }
+#ifdef __CUDACC__
+__global__ void vote(int* votes) { *votes = __any(*votes) + __all(*votes) + __ballot(*votes); }
+__global__ void shuffle(int* value) {
+  *value =
+      __shfl(*value, 0) + __shfl_up(*value, 1) + __shfl_down(*value, 1) + __shfl_xor(*value, 1);
+}
 #endif
 
-__global__ void vote(int* votes) { *votes = __any(*votes) + __all(*votes) + __ballot(*votes); }
+// Each type can be named with its tag and without.
+void takeTypes(enum hipMemcpyKind* tagged, struct hipResourceDesc* resource, hipArray* array) {
+  hipMemcpyKind* kind = tagged;
+  hipResourceDesc* same = resource;
+  same->res.array.array = array;
+  *kind = hipMemcpyDefault;
+}
+
+hipJitOption option = hipJitOptionMaxRegisters;
 
 // HIP's calls keep their old signatures and fields, and CUDA's own have their current ones.
 void callBoth(void* memory) {
   hipDeviceProp_t properties;
   HIPCHECK(hipGetDeviceProperties(&properties, 0));
-  static_assert(offsetof(hipDeviceProp_t, clockRate) != offsetof(hipDeviceProp_t, regsPerBlock));
-  HIPCHECK(hipMemPrefetchAsync(memory, 1, hipCpuDeviceId, nullptr));
+  static_assert(offsetof(hipDeviceProp_t, clockRate) != offsetof(hipDeviceProp_t, regsPerBlock),
+                "the fields have their own names");
+  static_assert(CUDA_VERSION == CUDART_VERSION, "CUDA has its own version");
+  HIPCHECK(hipMemPrefetchAsync(memory, 1, hipCpuDeviceId, NULL));
 #if CUDA_VERSION >= 13000
   CUcontext context;
-  cuCtxCreate(&context, nullptr, 0, 0);
-  cudaMemPrefetchAsync(memory, 1, cudaMemLocation{}, 0, nullptr);
+  const struct cudaMemLocation host = {cudaMemLocationTypeHost, 0};
+  cuCtxCreate(&context, NULL, 0, 0);
+  cudaMemPrefetchAsync(memory, 1, host, 0, NULL);
 #endif
-  passed();
 }

@@ -1,4 +1,4 @@
-// Makes the header of this name in HIP 5 compile, and behave, under CUDA 12 and 13.
+// Makes HIP's header of this name compile, and behave, under CUDA 12 and 13.
 //
 // It comes first on the include path. CUDA's old names and signatures exist only while HIP's own
 // header is being read, so a test's direct CUDA calls mean what CUDA says they mean.
@@ -14,19 +14,31 @@
 #include <array>  // Tests get it through HIP's headers on AMD, and once did on NVIDIA.
 #endif
 
+// The harness defines HIT_HIP_KNOWS_THIS_CUDA if HIP's header compiles that way.
+#if CUDA_VERSION >= 13000 && !defined(HIT_HIP_KNOWS_THIS_CUDA)
+#define HIT_POSE_AS_CUDA_12
+#endif
+
 #if CUDA_VERSION >= 12000
-#include "../../bridge/cuda12_before.h"
+#include "../../bridge/texture_references_before.h"
 #endif
 #if CUDA_VERSION >= 13000
-#include "../../bridge/cuda13_before.h"
+#include "../../bridge/device_queries_before.h"
+#endif
+#ifdef HIT_POSE_AS_CUDA_12
+#include "../../bridge/cuda12_calls_before.h"
 #endif
 
 #include_next <hip/nvidia_detail/nvidia_hip_runtime_api.h>
 
-#if CUDA_VERSION >= 12000
-#include "../../bridge/cuda12_after.h"
+#ifdef HIT_POSE_AS_CUDA_12
+#include "../../bridge/cuda12_calls_after.h"
 #endif
 #if CUDA_VERSION >= 13000
-#include "../../bridge/cuda13_after.h"
+#include "../../bridge/device_queries_after.h"
 #endif
-#include "../../bridge/votes.h"
+#if CUDA_VERSION >= 12000
+#include "../../bridge/texture_references_after.h"
+#endif
+#include "../../bridge/names.h"
+#include "../../bridge/warp.h"

@@ -1,5 +1,5 @@
-// CUDA 12 removed texture references. These stand-ins let HIP's wrappers for them be parsed;
-// cuda12_after.h makes sure that no test can call one.
+// CUDA 12 removed texture references. These stand-ins let HIP 5.2's wrappers for them be parsed;
+// texture_references_after.h makes sure that no test can call one.
 #pragma once
 
 struct textureReference;

@@ -1,4 +1,4 @@
-// Undoes cuda12_before.h, and turns each use of a texture reference into an error that names it.
+// Undoes texture_references_before.h, and turns each use of one into an error that names it.
 #pragma once
 
 #undef cudaBindTexture
