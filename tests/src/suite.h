@@ -15,13 +15,12 @@
 #include <thread>
 #include <vector>
 
-#include "test_common.h"
+#include "support/versions.h"  // First, since it configures HIP's headers.
 
 #include "support/checks.h"
 #include "support/data.h"
 #include "support/device.h"
 #include "support/handles.h"
 #include "support/ordering.h"
-#include "support/versions.h"
 
 using namespace suite;

@@ -19,13 +19,6 @@ DEVICE_FUNCTION(NearestLong, __double2ll_rn(x));
 DEVICE_FUNCTION(SwapHalves, __double_as_longlong(__hiloint2double(__double2loint(x) & 0x3FFFFFFF,
                                                                   __double2hiint(x))));
 
-template <typename Word, typename T>
-Word bitsOf(T value) {
-  Word word = 0;
-  memcpy(&word, &value, sizeof word);
-  return word;
-}
-
 int main() {
   auto floats = randomBetween(200, -1e4f, 1e4f);
   floats.insert(floats.end(), {-2.5f, -1.5f, -0.5f, -0.0f, 0.5f, 1.5f, 2.5f, 2e9f, -2e9f});
@@ -33,12 +26,12 @@ int main() {
   checkFunction<Down>(floats, [](float x) { return static_cast<int>(std::floor(x)); });
   checkFunction<Up>(floats, [](float x) { return static_cast<int>(std::ceil(x)); });
   checkFunction<TowardZero>(floats, [](float x) { return static_cast<int>(x); });
-  checkFunction<Bits>(floats, bitsOf<uint32_t, float>);
+  checkFunction<Bits>(floats, bitCast<uint32_t, float>);
 
   const auto doubles = randomBetween(200, -1e14, 1e14);
   checkFunction<NearestLong>(doubles, [](double x) { return std::llrint(x); });
   checkFunction<SwapHalves>(doubles, [](double x) {
-    const auto word = bitsOf<uint64_t>(x);
+    const auto word = bitCast<uint64_t>(x);
     return (word & 0x3FFFFFFF) << 32 | word >> 32;
   });
   passed();

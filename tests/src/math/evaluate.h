@@ -13,6 +13,14 @@
     }                                                  \
   }
 
+template <typename To, typename From>
+__host__ __device__ To bitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof to);
+  return to;
+}
+
 // The results have the type that `reference` returns.
 template <typename Function, typename In, typename Reference>
 void checkFunction(const std::vector<In>& inputs, Reference reference, double tolerance = 0) {

@@ -10,7 +10,7 @@
 
 #include <hip/hip_fp16.h>
 
-#include "evaluate.h"
+#include "formats.h"
 
 __device__ __half toHalf(float x) { return __float2half(x); }
 
@@ -25,20 +25,14 @@ DEVICE_FUNCTION(Less, __hlt(toHalf(x), toHalf(2)) ? 1 : 0);
 DEVICE_FUNCTION(Low, __low2float(pairProduct(x)));
 DEVICE_FUNCTION(High, __high2float(pairProduct(x)));
 
-float roundToHalf(double exact) {
-  int exponent = 0;
-  const double fraction = std::frexp(exact, &exponent);
-  return std::ldexp(std::rint(std::ldexp(fraction, 11)), exponent - 11);
-}
-
 int main() {
   // Multiples of 1/64 up to 16, which halves hold exactly.
   const auto inputs = tabulate(2049, [](int i) { return (i - 1024) / 64.0f; });
-  checkFunction<Add>(inputs, [](double x) { return roundToHalf(x + 100); });
-  checkFunction<Multiply>(inputs, [](double x) { return roundToHalf(x * x); });
-  checkFunction<Fma>(inputs, [](double x) { return roundToHalf(x * x - 1); });
+  checkFunction<Add>(inputs, [](double x) { return kHalf.round(x + 100); });
+  checkFunction<Multiply>(inputs, [](double x) { return kHalf.round(x * x); });
+  checkFunction<Fma>(inputs, [](double x) { return kHalf.round(x * x - 1); });
   checkFunction<Less>(inputs, [](double x) { return x < 2 ? 1 : 0; });
-  checkFunction<Low>(inputs, [](double x) { return roundToHalf(3 * x); });
-  checkFunction<High>(inputs, [](double x) { return roundToHalf(-5 * x); });
+  checkFunction<Low>(inputs, [](double x) { return kHalf.round(3 * x); });
+  checkFunction<High>(inputs, [](double x) { return kHalf.round(-5 * x); });
   passed();
 }

@@ -33,6 +33,14 @@ inline void requireImages() {
 #endif
 }
 
+// `available` is a __device__ variable set to one of the HAS_ macros, so that it holds what was true
+// when this GPU's code was compiled.
+inline void requireInKernels(const bool& available, const char* what) {
+  bool onDevice = true;
+  HIPCHECK(hipMemcpyFromSymbol(&onDevice, HIP_SYMBOL(available), sizeof onDevice));
+  if (!onDevice) skip(("this HIP has no " + std::string(what) + " for this device").c_str());
+}
+
 // On NVIDIA, modules and other driver-style calls need a context, which a runtime call makes.
 inline void makeContext() { HIPCHECK(hipFree(nullptr)); }
 
