@@ -6,10 +6,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <system_error>
+#include <tuple>
 
 namespace hit {
 namespace {
@@ -53,8 +55,20 @@ std::string state_of(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return path + " is missing";
   // Unlike the time of modification, the time of change can't be set back.
-  return path + " " + std::to_string(status.st_size) + " " + std::to_string(status.st_ctim.tv_sec) +
-         "." + std::to_string(status.st_ctim.tv_nsec);
+  return path + " " + std::to_string(status.st_ino) + " " + std::to_string(status.st_size) + " " +
+         std::to_string(status.st_ctim.tv_sec) + "." + std::to_string(status.st_ctim.tv_nsec);
+}
+
+bool may_have_changed_since(const std::string& path, const std::string& mark) {
+  struct stat file {
+  }, start{};
+  if (stat(path.c_str(), &file) != 0 || stat(mark.c_str(), &start) != 0) return true;
+  // A time in the future says only that a server's clock is ahead of ours.
+  if (file.st_ctim.tv_sec > std::time(nullptr) + 1) return false;
+  // Some file systems keep whole seconds.
+  if (file.st_ctim.tv_nsec == 0) return file.st_ctim.tv_sec >= start.st_ctim.tv_sec;
+  return std::tie(file.st_ctim.tv_sec, file.st_ctim.tv_nsec) >=
+         std::tie(start.st_ctim.tv_sec, start.st_ctim.tv_nsec);
 }
 
 std::string digest(const Strings& parts) {

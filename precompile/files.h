@@ -14,6 +14,8 @@ void append_to_file(const std::string& path, std::string_view contents);
 
 // Changes whenever the file does.
 std::string state_of(const std::string& path);
+// Since the file `mark` was written.
+bool may_have_changed_since(const std::string& path, const std::string& mark);
 // Sixteen hexadecimal digits.
 std::string digest(const Strings& parts);
 // Creates the folder of this name in hit's cache.

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -124,7 +125,9 @@ class Entry {
 
   // Precompiling costs more than a plain compilation, so it waits until the text has recurred. It
   // waits longer for several lines, which fewer sources share and which add less to a shorter text.
+  // A check of the compiler can't wait.
   bool is_in_demand() const {
+    if (std::getenv("HIT_PRECOMPILE_AT_ONCE") != nullptr) return true;
     return fs::file_size(file("requests")) >= (split(recipe_.text, '\n').size() <= 1 ? 2 : 6);
   }
 
@@ -134,10 +137,11 @@ class Entry {
       if (old.filename() != "requests") remove(old);
     }
     write_file(file("header.hip"), recipe_.text);
-    const auto started = fs::last_write_time(file("header.hip"));
 
     const std::string list = scratch.file("headers"), log = scratch.file("header.log");
     Strings command = recipe_.clang;
+    // Newer clangs refuse a second action.
+    command.erase(std::remove_if(command.begin(), command.end(), asks_for_code), command.end());
     if (!has_word(command, {"-cc1"})) command.emplace_back("-S");  // so that it runs one job only
     append(command, {"-o", file("draft"), "-x", "hip", file("header.hip")});
     append(command,
@@ -149,10 +153,9 @@ class Entry {
     const Strings inputs(distinct.begin(), distinct.end());
     const HeaderFacts facts = examine(inputs);
     const std::string version = version_of(inputs, facts.probed);
-    const auto now = fs::file_time_type::clock::now();
     for (const std::string& input : inputs) {
-      const auto modified = fs::last_write_time(input);
-      if (started <= modified && modified <= now) return;  // Clang may have read the older text.
+      // Clang may have read the older text.
+      if (may_have_changed_since(input, file("header.hip"))) return;
     }
     if (facts.are_fit) fs::rename(file("draft"), version + ".pch");
     fs::remove(file("draft"));
@@ -166,6 +169,10 @@ class Entry {
 };
 
 }  // namespace
+
+bool asks_for_code(const std::string& flag) {
+  return is_one_of(flag, {"-emit-obj", "-emit-llvm-bc"});
+}
 
 Strings HeaderRecipe::frontend(const Strings& flags) const {
   if (has_word(clang, {"-cc1"})) return flags;

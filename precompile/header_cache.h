@@ -25,6 +25,9 @@ struct CachedHeader {
   std::string warnings;
 };
 
+// Whether this flag of `clang -cc1` is one of the actions that a precompiled header can serve.
+bool asks_for_code(const std::string& flag);
+
 // Nothing if the header can't be made, or isn't yet worth making.
 std::optional<CachedHeader> find_or_build(const HeaderRecipe& recipe, Scratch& scratch);
 

@@ -38,6 +38,10 @@ def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
     machine = prepare(platform, options.wishes_of(arguments), needs_device=True)
     _show("toolchain", machine.toolchain.description)
     _show("prefix", str(machine.toolchain.prefix))
+    for subject, finding in machine.toolchain.findings.items():
+        _show(subject, finding)
+    for note in machine.notes:
+        _show("note", note)
     for device in machine.devices:
         _show(f"device {device.index}", f"{device.name} ({device.architecture})")
     source = "as asked" if arguments.arch else "as the devices say, unless OFFLOAD_ARCH_STR is set"

@@ -5,15 +5,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from hit import resources
 from hit.errors import HitError
-from hit.platforms.cache import cached, installed_project
-from hit.platforms.installation import Installation, find_installation, uniform_prefix
+from hit.platforms.accelerator import quickest_prefix
+from hit.platforms.cache import cached
+from hit.platforms.installation import Installation, find_installation
 from hit.platforms.toolchain import Toolchain
 from hit.processes import output_of
-
-_PRECOMPILED_VERSIONS = ("5.2", "5.7")
-"""Those whose objects are known to come out the same with precompiled headers."""
 
 
 @dataclass
@@ -39,29 +36,29 @@ def find() -> Amd:
         )
     # Before ROCm 5.2, HIP lay in a folder of its own inside ROCm's.
     roots = (hip.root, hip.root.parent)
+    llvm = _llvm_of(hip)
+    variables = {"HIP_PLATFORM": "amd"}
+    if llvm and (llvm / "bin/lld").exists():
+        # Debian's clang takes /usr/bin/lld, which may be too old to read its bitcode.
+        variables["COMPILER_PATH"] = str(llvm / "bin")
+    prefix, headers = quickest_prefix(hip, variables, llvm)
     return Amd(
-        uniform_prefix(
-            hip, {"HIP_PLATFORM": "amd", **_own_llvm_tools(hip)}, through=_accelerator(hip)
-        ),
+        prefix,
         f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})",
+        findings={"headers": headers},
         rocm_root=next((root for root in roots if (root / "llvm/bin").is_dir()), None),
     )
 
 
-def _own_llvm_tools(hip: Installation) -> dict[str, str]:
-    """Debian's clang takes /usr/bin/lld, which may be too old to read its bitcode."""
+def _llvm_of(hip: Installation) -> Path | None:
+    """The prefix of the LLVM that holds hipcc's clang."""
 
     def make(folder: Path) -> None:
         question = [str(hip.hipcc), "--offload-arch=gfx906", "-print-resource-dir"]
         answer = output_of(question, {"HIP_PLATFORM": "amd"})[1]
         if llvm := re.search(r"^(/.*)/lib/clang/[^/\n]+$", answer, re.MULTILINE):
-            (folder / "bin").symlink_to(f"{llvm[1]}/bin")
+            (folder / "llvm").symlink_to(llvm[1])
 
-    tools = cached("llvm-tools", [hip.identity], make) / "bin"
-    return {"COMPILER_PATH": str(tools.resolve())} if (tools / "lld").exists() else {}
-
-
-def _accelerator(hip: Installation) -> list[Path]:
-    if hip.version not in _PRECOMPILED_VERSIONS or os.environ.get("HIT_STOCK_HIPCC"):
-        return []
-    return [installed_project("hipcc accelerator", resources.PRECOMPILE, []) / "bin/hit-hipcc"]
+    settings = [os.environ.get(name) for name in ("HIP_CLANG_PATH", "ROCM_PATH")]
+    llvm = cached("llvm-of-hipcc", [hip.identity, settings], make) / "llvm"
+    return llvm.resolve() if llvm.exists() else None

@@ -21,7 +21,10 @@ _FINDERS: dict[str, Callable[[], Toolchain]] = {
 }
 PLATFORM_CHOICES = ("auto", *_FINDERS)
 _ARCHITECTURES = {
-    "amd": (re.compile(r"gfx[0-9a-f]{3,4}(?::\w+[+-])*"), "gfx906,gfx1030"),
+    "amd": (
+        re.compile(r"gfx(?:[0-9a-f]{3,4}|\d+(?:-\d+)?-generic)(?::\w+[+-])*|amdgcnspirv"),
+        "gfx90a:xnack-,gfx1100,gfx11-generic",
+    ),
     "nvidia": (re.compile(r"sm_\d+[a-z]?"), "sm_90"),
 }
 
@@ -72,7 +75,7 @@ def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
     """Without `needs_device`, a machine that can only build is no error."""
     try:
         toolchain = _FINDERS[platform]()
-        notes: list[str] = []
+        notes = list(toolchain.notes)
         toolchain.architectures = _asked_architectures(platform, wishes.architectures)
         devices = _devices(toolchain, wishes, needs_device or wishes.platform == "auto")
     except HitError as error:

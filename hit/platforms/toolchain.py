@@ -36,6 +36,10 @@ class Toolchain:
     description: str
     architectures: tuple[str, ...] = ()
     sanitizer: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What each run with this toolchain should tell its user."""
+    findings: dict[str, str] = field(default_factory=dict)
+    """What only `hit doctor` shows, by subject."""
 
     @cached_property
     def hipcc(self) -> Path:

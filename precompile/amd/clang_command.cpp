@@ -40,10 +40,14 @@ Strings ask(const Strings& hipcc, Scratch& scratch) {
   Strings command = {"env", "-C", scratch.dir(), "HIPCC_VERBOSE=1"};
   append(command, hipcc);
   succeeds(command, {"/dev/null", answer});
-  std::string line = read_file(answer);
-  line.erase(line.find_last_not_of(" \n") + 1);
-  if (!starts_with(line, {kLabel}) || contains(line, {"\n"})) return {};
-  const Strings print_words = {"sh", "-c", "printf '%s\\n' " + line.substr(kLabel.size())};
+  Strings lines = read_lines(answer);
+  // From HIP 6 on, some hipccs repeat a command that failed.
+  const auto says_nothing = [](const std::string& line) {
+    return line.find_first_not_of(' ') == line.npos || starts_with(line, {"failed to execute:"});
+  };
+  lines.erase(std::remove_if(lines.begin(), lines.end(), says_nothing), lines.end());
+  if (lines.size() != 1 || !starts_with(lines[0], {kLabel})) return {};
+  const Strings print_words = {"sh", "-c", "printf '%s\\n' " + lines[0].substr(kLabel.size())};
   return succeeds(print_words, {"/dev/null", words}) ? read_lines(words) : Strings{};
 }
 
@@ -56,7 +60,7 @@ Strings recall_or_ask(const Strings& hipcc, Scratch& scratch) {
   }
   Strings clang = ask(hipcc, scratch);
   if (clang.empty() ||
-      !starts_with(std::filesystem::path(clang[0]).filename().native(), {"clang"})) {
+      !starts_with(std::filesystem::path(clang[0]).filename().native(), {"clang", "amdclang"})) {
     return {};
   }
   write_file(entry, state_of(clang[0]) + "\n" + terminated(clang, '\n'));

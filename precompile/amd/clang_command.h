@@ -1,5 +1,5 @@
-// hipcc is a Perl script that starts four programs to spell out one clang command. The command
-// depends on the kinds of the files but not on their names, so it is learnt once for a set of flags.
+// hipcc starts several programs to spell out one clang command. The command depends on the kinds of
+// the files but not on their names, so it is learnt once for a set of flags.
 #pragma once
 
 #include "files.h"

@@ -1,7 +1,7 @@
 #include "jobs.h"
 
-#include <cstdio>
 #include <iomanip>
+#include <iostream>
 #include <sstream>
 
 #include "precompiled_header.h"
@@ -35,7 +35,7 @@ std::vector<Strings> jobs_of(const Strings& clang, const std::string& log, Scrat
 
 bool compiles_hip(const Strings& job) {
   return job.size() > 4 && job[1] == "-cc1" && job[job.size() - 2] == "hip" &&
-         has_word(job, {"-emit-obj", "-emit-llvm-bc"});
+         std::any_of(job.begin(), job.end(), asks_for_code);
 }
 
 // Without what differs from one source or build folder to the next.
@@ -46,7 +46,8 @@ Strings shared_part(const Strings& job) {
                            "-header-include-file"})) {
       ++i;
     } else if (!starts_with(job[i], {"-cuid=", "-fdebug-compilation-dir=", "-sys-header-deps",
-                                     "-fcoverage-compilation-dir=", "-header-include-"})) {
+                                     "-fcoverage-compilation-dir=", "-header-include-",
+                                     "-fembed-offload-object="})) {
       shared.push_back(job[i]);
     }
   }
@@ -72,7 +73,7 @@ bool run_with_precompiled_headers(const Strings& clang, Scratch& scratch) {
   if (has_word(clang, {"-###", "-v", "-fdriver-only"})) return false;
   if (contains(terminated(clang, ' '), {" -MJ", " -save-temps", " --save-temps"})) return false;
 
-  const std::string log = scratch.file("log");
+  const std::string log = scratch.file("log"), output = scratch.file("output");
   std::vector<Strings> jobs = jobs_of(clang, log, scratch);
   if (std::none_of(jobs.begin(), jobs.end(), compiles_hip)) return false;
   for (Strings& job : jobs) {
@@ -83,9 +84,10 @@ bool run_with_precompiled_headers(const Strings& clang, Scratch& scratch) {
       append_to_file(log, header.warnings);
       append(job, header.flags);
     }
-    if (!succeeds(job, {log})) return false;
+    if (!succeeds(job, {log, output})) return false;
   }
-  std::fputs(read_file(log).c_str(), stderr);
+  std::cout << read_file(output);
+  std::cerr << read_file(log);
   return true;
 }
 

@@ -15,8 +15,8 @@ Strings take_shortcut(const Strings& hipcc) try {
   Scratch scratch;
   Strings clang = clang_command(hipcc, scratch);
   if (clang.empty()) return hipcc;
-  const bool compiles = std::any_of(hipcc.begin(), hipcc.end(), is_hip_source);
-  return compiles && run_with_precompiled_headers(clang, scratch) ? Strings{} : clang;
+  if (std::none_of(hipcc.begin(), hipcc.end(), is_hip_source)) return clang;
+  return run_with_precompiled_headers(clang, scratch) ? Strings{} : hipcc;
 } catch (const std::runtime_error&) {
   return hipcc;
 }

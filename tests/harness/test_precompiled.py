@@ -1,15 +1,19 @@
 """The amd platform's hipcc must give what the stock one gives, byte for byte."""
 
 import os
+import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hit.platforms import amd
+from hit import resources
+from hit.platforms import accelerator, amd
 
 ARCHITECTURE = "--offload-arch=gfx906"
+# Otherwise it is a hash of the flags, and our hipcc adds one to ask for the jobs.
+UNIT_NAME = "-cuid=unit"
 KERNEL = "__global__ void k(int* p) { *p = value() + __LINE__; }\nconst char* file = __FILE__;\n"
 # It has no guard, so it must be read exactly once.
 HEADER = """#ifndef VALUE
@@ -27,7 +31,8 @@ class Compilers:
         self.root = folder / 'a $b #"1'
         self.cache = folder / "cache"
         self.environment = os.environ | {"XDG_CACHE_HOME": str(self.cache)}
-        self.flags = [ARCHITECTURE, "-I", self.root / "first", f"-I{self.root / 'second'}"]
+        self.flags = [ARCHITECTURE, UNIT_NAME, "-I", self.root / "first"]
+        self.flags.append(f"-I{self.root / 'second'}")
         self.write("first/unrelated.h", "")
 
     def write(self, name, text):
@@ -72,7 +77,7 @@ def hipccs():
         ours = amd.find().hipcc
         patch.setenv("HIT_STOCK_HIPCC", "1")
         stock = amd.find().hipcc
-    assert "hit-hipcc" not in stock.read_text()
+    assert "hit-hipcc" in ours.read_text() and "hit-hipcc" not in stock.read_text()
     return ours, stock
 
 
@@ -109,6 +114,15 @@ def test_each_side_and_architecture_gets_its_own_header(compilers):
     (link,) = compilers.commands("k.o", "-o", "my $program")
     assert "clang" in link.split()[1]
     assert (compilers.root / "my $program").read_bytes() == (compilers.root / "stock").read_bytes()
+
+
+def test_each_unit_keeps_a_name_of_its_own(quick):
+    quick.flags.remove(UNIT_NAME)
+    quick.write("other.cpp", '#include "value.h"\n' + KERNEL)
+    quick.commands("k.cpp", "-o", "out")
+    jobs = [" ".join(quick.commands(name, "-o", "out")) for name in ("k.cpp", "other.cpp")]
+    assert all("-include-pch" in each for each in jobs)
+    assert len({re.search(r" -cuid=(\w+)", each)[1] for each in jobs}) == 2
 
 
 def test_a_header_is_precompiled_once_it_recurs_and_only_for_the_same_flags(quick):
@@ -185,7 +199,13 @@ def test_errors_are_the_stock_compilers_and_warnings_are_not_lost(quick):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--version"], ["--cxxflags", "k.cpp"], ["-E", "k.cpp"], ["-MD", "-MF-", "k.cpp"]]
+    "arguments",
+    [
+        ["--version"],
+        ["--cxxflags", "k.cpp"],
+        ["-E", "k.cpp"],
+        ["--cuda-host-only", "-MD", "-MF-", "k.cpp"],
+    ],
 )
 def test_questions_get_the_stock_answers(quick, arguments):
     expected = quick.call(quick.stock, *arguments).stdout
@@ -239,6 +259,16 @@ def test_an_unknown_hip_gets_no_shortcut(tree, monkeypatch):
     hipcc = amd.find().hipcc
     assert "hit-hipcc" not in hipcc.read_text()
     assert subprocess.check_output([hipcc, "k.cpp"]) == b"1 k.cpp\n"
+
+
+def test_a_compiler_that_makes_other_code_gets_no_shortcut(tree, monkeypatch):
+    real = accelerator.installed_project("hipcc accelerator", resources.PRECOMPILE, [])
+    tree.write("bin/hit-hipcc", f'#!/bin/sh\nexec {real}/bin/hit-hipcc "$@" -O1').chmod(0o755)
+    monkeypatch.setattr(accelerator, "installed_project", lambda *_: tree.root)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tree / "cache"))
+    toolchain = amd.find()
+    assert "hit-hipcc" not in toolchain.hipcc.read_text()
+    assert toolchain.findings["headers"].endswith("makes other code with them")
 
 
 def test_a_build_follows_the_headers_inside_a_precompiled_one(hit, tree):
