@@ -12,6 +12,7 @@ set(lowering_sources
     lower/coroutines.cpp
     lower/entries.cpp
     lower/exports.cpp
+    lower/host_target.cpp
     lower/ir.cpp
     lower/library.cpp
     lower/lower.cpp

@@ -94,6 +94,12 @@ class Parser {
       command_.show_version = true;
     } else if (argument.consume_front("--hit-sanitize=")) {
       command_.sanitizer = parse_sanitizer(argument);
+    } else if (argument.consume_front("--hit-dump=")) {
+      if (argument.empty()) throw Error("--hit-dump needs a folder");
+      command_.dump_dir = argument.str();
+    } else if (argument.consume_front("--hit-steps=")) {
+      request(Action::kRunSteps);
+      command_.steps = split(argument, ',');
     } else if (starts_with(argument, {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"})) {
       if (!argument.contains('=')) take_value(argument);
     } else if (const auto output = value_of("-o", argument)) {

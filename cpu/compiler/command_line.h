@@ -15,6 +15,7 @@ enum class Action {
   kCompile,        // -c
   kCodeObject,     // --genco
   kInspect,        // -E, -S, -M and the like, which clang answers alone
+  kRunSteps,       // --hit-steps
 };
 
 struct Source {
@@ -45,6 +46,8 @@ struct Command {
   Strings library_dirs;    // -L
   DepfileRequest depfile;
   Sanitizer sanitizer = Sanitizer::kNone;
+  std::string dump_dir;  // --hit-dump
+  Strings steps;         // --hit-steps
   bool optimize = true;
   bool debug_info = false;
   bool relocatable_device_code = false;

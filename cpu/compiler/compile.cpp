@@ -89,7 +89,7 @@ void Compiler::make_object(const Source& source, const std::string& output) {
     attach_device_code(host_object, bitcode, output, scratch_);
   } else {
     const std::string code_object = scratch_.file("device.so");
-    make_code_object(command_, {bitcode}, code_object, scratch_);
+    make_code_object(command_, {bitcode}, source.path, code_object, scratch_);
     run_clang(clang, source, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", code_object},
               output);
   }

@@ -3,6 +3,7 @@
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include "compiler/error.h"
 #include "exec/abi.h"
@@ -70,7 +71,7 @@ Strings link_device_code(const Command& command, Strings inputs, Scratch& scratc
   if (bitcode.empty()) return {};
 
   const std::string code_object = scratch.file("device.so");
-  make_code_object(command, bitcode, code_object, scratch);
+  make_code_object(command, bitcode, "linked", code_object, scratch);
   const std::string assembly = scratch.file("fatbin.s");
   std::string quoted_path;
   llvm::raw_string_ostream(quoted_path).write_escaped(code_object);
@@ -90,11 +91,21 @@ Strings link_device_code(const Command& command, Strings inputs, Scratch& scratc
 
 }  // namespace
 
-void make_code_object(const Command& command, const Strings& bitcode, const std::string& output,
-                      Scratch& scratch) {
+LoweringOptions lowering_options(const Command& command) {
+  return {prefix_dir() + "/lib/hit/device.bc", command.optimize, command.sanitizer};
+}
+
+void make_code_object(const Command& command, const Strings& bitcode, const std::string& origin,
+                      const std::string& output, Scratch& scratch) {
+  LoweringOptions options = lowering_options(command);
+  if (!command.dump_dir.empty()) {
+    if (const std::error_code error = llvm::sys::fs::create_directories(command.dump_dir)) {
+      throw Error("can't create " + command.dump_dir + ": " + error.message());
+    }
+    options.dump_prefix = command.dump_dir + "/" + llvm::sys::path::stem(origin).str();
+  }
   const std::string lowered = scratch.file("device.o");
-  write_file(lowered, lower(bitcode, {prefix_dir() + "/lib/hit/device.bc", command.optimize,
-                                      command.sanitizer}));
+  write_file(lowered, lower(bitcode, options));
   run({llvm_tool("ld.lld"), "-shared", "--threads=1", "--no-undefined", "--eh-frame-hdr",
        "-Bsymbolic", "--exclude-libs=ALL", "-o", output, lowered, toolchain::kLibgcc,
        toolchain::kLibm, toolchain::kLibc});

@@ -5,8 +5,11 @@
 
 namespace hit::compiler {
 
-void make_code_object(const Command& command, const Strings& bitcode, const std::string& output,
-                      Scratch& scratch);
+LoweringOptions lowering_options(const Command& command);
+
+// Dumps are named after `origin`.
+void make_code_object(const Command& command, const Strings& bitcode, const std::string& origin,
+                      const std::string& output, Scratch& scratch);
 
 // Under -fgpu-rdc an object carries its device code as bitcode, until the link.
 void attach_device_code(const std::string& host_object, const std::string& bitcode,

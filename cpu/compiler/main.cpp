@@ -29,7 +29,7 @@ void compile_each(const Command& command, Compiler& compiler, Scratch& scratch) 
     if (!is_code_object) {
       compiler.make_object(source, output);
     } else if (source.is_hip()) {
-      make_code_object(command, {compiler.device_bitcode(source)}, output, scratch);
+      make_code_object(command, {compiler.device_bitcode(source)}, source.path, output, scratch);
     } else {
       throw Error(source.path + ": --genco needs a HIP source");
     }
@@ -52,6 +52,14 @@ void compile_and_link(const Command& command, Compiler& compiler, Scratch& scrat
                                                                          scratch);
 }
 
+void print_steps_output(const Command& command) {
+  if (command.link_inputs.size() != 1 || !command.sources.empty() || !command.output.empty()) {
+    throw Error("--hit-steps takes one .ll or .bc file, and prints the result");
+  }
+  llvm::outs() << run_steps(read_file(command.link_inputs.front()), command.steps,
+                            lowering_options(command));
+}
+
 // A HIP source is read once for each side.
 void save_standard_input(Command& command, Scratch& scratch) {
   for (Source& source : command.sources) {
@@ -67,6 +75,7 @@ void execute(Command command) {
     llvm::outs().flush();
     return run({toolchain::kClang, "--version"});
   }
+  if (command.action == Action::kRunSteps) return print_steps_output(command);
   Scratch scratch;
   save_standard_input(command, scratch);
   Compiler compiler(command, scratch);

@@ -34,6 +34,23 @@ Constant* add_table(Module& module, ArrayRef<Constant*> records) {
 
 }  // namespace
 
+std::string describe(const Kernel& kernel) {
+  std::string text = "kernel " + kernel.name + ":";
+  if ((kernel.flags & abi::KernelRecord::kWaits) != 0) text += " waits";
+  if ((kernel.flags & abi::KernelRecord::kTracksPlace) != 0) text += " tracks-place";
+  if ((kernel.flags & abi::KernelRecord::kChecksRaces) != 0) text += " checks-races";
+  if (kernel.waits_in_calls) text += " waits-in-calls";
+  if (kernel.is_coroutine) text += " coroutine";
+  text += " max-threads=" + std::to_string(kernel.max_threads_per_block);
+  text += " shared=" + std::to_string(kernel.static_shared_bytes);
+  text += " dynamic-shared-at=" + std::to_string(kernel.dynamic_shared_offset);
+  for (size_t i = 0; i < kernel.argument_layout.size(); i += 2) {
+    text += " argument=" + std::to_string(kernel.argument_layout[i]) + "+" +
+            std::to_string(kernel.argument_layout[i + 1]);
+  }
+  return text;
+}
+
 void tag_exports(Module& module) {
   for (const char* name : {"llvm.used", "llvm.compiler.used"}) {
     if (GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();

@@ -1,19 +1,17 @@
 #include "compiler/lower/lower.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/LegacyPassManager.h>
+#include <llvm-c/Core.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/SourceMgr.h>
 
 #include "compiler/error.h"
-#include "compiler/llvm_version.h"
+#include "compiler/lower/host_target.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
+#include "files.h"
 
 namespace hit::compiler {
 
@@ -26,125 +24,144 @@ constexpr char kInlining[] =
     "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg,instsimplify,adce)),"
     "globaldce";
 
-// A level rather than this very processor, so that a program runs on a cluster's other nodes too.
-const char* target_processor() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? "x86-64-v3" : "x86-64";
-#else
-  return "generic";
-#endif
-}
+// One module on its way from the GPU to this machine.
+class Lowering {
+ public:
+  Lowering(const std::vector<std::string>& modules, const LoweringOptions& options)
+      : options_(options), target_(options.optimize) {
+    // LLVM's own handler would exit without cleaning up.
+    LLVMContextSetDiagnosticHandler(wrap(&context_), collect_error, &errors_);
+    for (const std::string& ir : modules) add_module(ir);
+    device_layout_ = module_->getDataLayoutStr();
+  }
 
-std::unique_ptr<TargetMachine> make_target(bool optimize) {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  InitializeNativeTargetAsmParser();
-  const std::string triple = sys::getProcessTriple();
-  std::string problem;
-  const Target* target = TargetRegistry::lookupTarget(triple, problem);
-  if (target == nullptr) throw Error(problem);
-  TargetOptions options;
-  options.TrapUnreachable = true;
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, target_processor(), "", options, Reloc::PIC_, {},
-                                  optimize ? CodeGenOpt::Default : CodeGenOpt::None));
-}
+  // Calls `step` with the name and the work of each step, in order.
+  void for_each_step(function_ref<void(const std::string&, function_ref<void()>)> step) {
+    Module& module = *module_;
+    const bool optimize = options_.optimize;
+    const auto run_passes = [&](const char* pipeline) { target_.run_passes(module, pipeline); };
+    step("tag-exports", [&] { tag_exports(module); });
+    step("drop-unused", [&] { run_passes("globaldce"); });
+    step("link-library", [&] { link_device_library(module, options_.device_library); });
+    step("prepare-inlining", [&] { prepare_inlining(module); });
+    step("retarget", [&] { retarget(module, target_); });
+    step("inline", [&] { run_passes(kInlining); });
+    step("refuse-unsupported", [&] { refuse_unsupported(module); });
+    step("find-kernels", [&] { kernels_ = find_kernels(module); });
+    step("place-waits", [&] { place_waits(module); });
+    step("order-waits", [&] { order_waits(module, kernels_); });
+    step("rotate-loops", [&] {
+      // With its test at the end, a strided loop doesn't take a last, empty trip over each row.
+      if (optimize) run_passes("function(loop(loop-rotate))");
+    });
+    step("instrument", [&] { instrument(module, kernels_, options_.sanitizer); });
+    step("allocate-shared", [&] { allocate_shared_memory(module, kernels_); });
+    step("make-entries", [&] { make_entries(module, kernels_, DataLayout(device_layout_)); });
+    step("make-coroutines", [&] {
+      // On a fiber, a thread's variables are where a debugger and the sanitizers expect them.
+      if (optimize && options_.sanitizer == Sanitizer::kNone) make_coroutines(module, kernels_);
+    });
+    step("optimize", [&] {
+      verify();
+      run_passes(optimize ? "default<O3>" : "function(sroa,simplifycfg)");
+    });
+    step("loop-over-lanes", [&] {
+      loop_over_lanes(module, kernels_);
+      run_passes("function(sroa)");
+    });
+    step("add-contents", [&] { add_contents(module, kernels_); });
+  }
 
-// LLVM's own handler would exit without cleaning up.
-void collect_error(const DiagnosticInfo& diagnostic, void* errors) {
-  if (diagnostic.getSeverity() != DS_Error) return;
-  raw_string_ostream stream(*static_cast<std::string*>(errors));
-  DiagnosticPrinterRawOStream printer(stream);
-  diagnostic.print(printer);
-}
-
-std::unique_ptr<Module> read_and_link(const std::vector<std::string>& bitcode, LLVMContext& context,
-                                      const std::string& errors) {
-  std::unique_ptr<Module> whole;
-  for (const std::string& bytes : bitcode) {
-    Expected<std::unique_ptr<Module>> part =
-        parseBitcodeFile(MemoryBufferRef(bytes, "device code"), context);
-    if (!part) throw Error("can't read device code: " + toString(part.takeError()));
-    if (!whole) {
-      whole = std::move(*part);
-    } else if (Linker::linkModules(*whole, std::move(*part))) {
-      throw Error("can't link device code: " + errors);
+  void verify() const {
+    std::string problems;
+    raw_string_ostream stream(problems);
+    if (verifyModule(*module_, &stream)) {
+      throw Error("internal error in lowering device code: " + problems);
     }
   }
-  return whole;
-}
 
-// The C interface compiles in a fraction of the time that PassBuilder.h does.
-void run_passes(Module& module, TargetMachine& target, const char* pipeline) {
-  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)>
-      options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), true);
-  if (LLVMErrorRef error =
-          LLVMRunPasses(wrap(&module), pipeline, reinterpret_cast<LLVMTargetMachineRef>(&target),
-                        options.get())) {
-    throw Error(toString(unwrap(error)));
+  // The module, after a comment on what is known of each kernel so far.
+  std::string text() const {
+    std::string text;
+    raw_string_ostream stream(text);
+    for (const Kernel& kernel : kernels_) stream << "; " << describe(kernel) << "\n";
+    stream << *module_;
+    return text;
   }
-}
 
-void verify(const Module& module) {
-  std::string problems;
-  raw_string_ostream stream(problems);
-  if (verifyModule(module, &stream))
-    throw Error("internal error in lowering device code: " + problems);
-}
+  std::string emit_object() {
+    std::string object = target_.emit_object(*module_);
+    if (!errors_.empty()) throw Error(errors_);
+    return object;
+  }
 
-std::string emit_object(Module& module, TargetMachine& target) {
-  SmallString<0> object;
-  raw_svector_ostream stream(object);
-  legacy::PassManager passes;
-  target.addPassesToEmitFile(passes, stream, nullptr, CGFT_ObjectFile);
-  passes.run(module);
-  return std::string(object);
-}
+ private:
+  static void collect_error(LLVMDiagnosticInfoRef diagnostic, void* errors) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
+    char* description = LLVMGetDiagInfoDescription(diagnostic);
+    *static_cast<std::string*>(errors) += description;
+    LLVMDisposeMessage(description);
+  }
+
+  void add_module(const std::string& ir) {
+    SMDiagnostic problem;
+    std::unique_ptr<Module> part = parseIR(MemoryBufferRef(ir, "device code"), problem, context_);
+    if (!part) {
+      const int line = problem.getLineNo();
+      throw Error("can't read device code: " + problem.getMessage().str() +
+                  (line > 0 ? ", at line " + std::to_string(line) : ""));
+    }
+    if (!module_) {
+      module_ = std::move(part);
+    } else if (Linker::linkModules(*module_, std::move(part))) {
+      throw Error("can't link device code: " + errors_);
+    }
+  }
+
+  const LoweringOptions& options_;
+  const HostTarget target_;
+  std::string errors_;
+  LLVMContext context_;
+  std::unique_ptr<Module> module_;
+  std::string device_layout_;
+  std::vector<Kernel> kernels_;
+};
 
 }  // namespace
 
 std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions& options) {
-  std::string errors;
-  LLVMContext context;
-  context.setDiagnosticHandlerCallBack(collect_error, &errors);
-  const std::unique_ptr<TargetMachine> target = make_target(options.optimize);
-  const std::unique_ptr<Module> owner = read_and_link(bitcode, context, errors);
-  Module& module = *owner;
-  const DataLayout device_layout = module.getDataLayout();
+  Lowering lowering(bitcode, options);
+  int dumps = 0;
+  const auto dump = [&](const std::string& name) {
+    if (options.dump_prefix.empty()) return;
+    const std::string number = (dumps < 10 ? "0" : "") + std::to_string(dumps);
+    write_file(options.dump_prefix + "." + number + "-" + name + ".ll", lowering.text());
+    ++dumps;
+  };
+  dump("input");
+  lowering.for_each_step([&](const std::string& name, function_ref<void()> work) {
+    work();
+    dump(name);
+  });
+  return lowering.emit_object();
+}
 
-  tag_exports(module);
-  run_passes(module, *target, "globaldce");
-  link_device_library(module, options.device_library);
-  prepare_inlining(module);
-  retarget(module, *target);
-  run_passes(module, *target, kInlining);
-  refuse_unsupported(module);
-
-  std::vector<Kernel> kernels = find_kernels(module);
-  for (Function& function : module) {
-    if (!function.isDeclaration()) place_waits(function);
+std::string run_steps(const std::string& ir, const std::vector<std::string>& names,
+                      const LoweringOptions& options) {
+  Lowering lowering({ir}, options);
+  Strings known;
+  lowering.for_each_step([&](const std::string& name, auto /*work*/) { known.push_back(name); });
+  for (const std::string& name : names) {
+    if (!is_contained(known, name)) {
+      throw Error("there is no step '" + name + "'; the steps are " + join(known, ", "));
+    }
   }
-  order_waits(module, kernels);
-  // With its test at the end, a strided loop doesn't take a last, empty trip over each row.
-  if (options.optimize) run_passes(module, *target, "function(loop(loop-rotate))");
-  instrument(module, options.sanitizer);
-  if (options.sanitizer == Sanitizer::kRace) {
-    for (Kernel& kernel : kernels) kernel.flags |= abi::KernelRecord::kChecksRaces;
-  }
-  allocate_shared_memory(module, kernels);
-  make_entries(module, kernels, device_layout);
-  // On a fiber, a thread's variables are where a debugger and the sanitizers expect them.
-  if (options.optimize && options.sanitizer == Sanitizer::kNone) make_coroutines(module, kernels);
-  verify(module);
-
-  run_passes(module, *target, options.optimize ? "default<O3>" : "function(sroa,simplifycfg)");
-  loop_over_lanes(module, kernels);
-  run_passes(module, *target, "function(sroa)");
-  add_contents(module, kernels);
-  std::string object = emit_object(module, *target);
-  if (!errors.empty()) throw Error(errors);
-  return object;
+  lowering.verify();
+  lowering.for_each_step([&](const std::string& name, function_ref<void()> work) {
+    if (is_contained(names, name)) work();
+  });
+  lowering.verify();
+  return lowering.text();
 }
 
 }  // namespace hit::compiler

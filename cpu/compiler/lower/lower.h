@@ -12,9 +12,14 @@ struct LoweringOptions {
   std::string device_library;  // the path of device.bc
   bool optimize = true;
   Sanitizer sanitizer = Sanitizer::kNone;
+  std::string dump_prefix{};  // if set, each step's output goes to PREFIX.NUMBER-STEP.ll
 };
 
 // Several modules are linked first. Throws Error for code that the device can't run.
 std::string lower(const std::vector<std::string>& bitcode, const LoweringOptions& options);
+
+// Runs only the named steps on one module, which may be text, and returns it as a dump shows it.
+std::string run_steps(const std::string& ir, const std::vector<std::string>& names,
+                      const LoweringOptions& options);
 
 }  // namespace hit::compiler

@@ -155,9 +155,8 @@ void saturate_conversion(Instruction& instruction) {
 
 }  // namespace
 
-void retarget(Module& module, const TargetMachine& target) {
-  module.setTargetTriple(target.getTargetTriple().str());
-  module.setDataLayout(target.createDataLayout());
+void retarget(Module& module, const HostTarget& target) {
+  target.claim(module);
   AddressSpaceFlattener().flatten(module);
 
   SmallVector<StringRef> scope_names;

@@ -74,8 +74,11 @@ bool publishes(const Instruction& instruction) {
 
 }  // namespace
 
-void instrument(Module& module, Sanitizer sanitizer) {
+void instrument(Module& module, std::vector<Kernel>& kernels, Sanitizer sanitizer) {
   if (sanitizer == Sanitizer::kNone) return;
+  if (sanitizer == Sanitizer::kRace) {
+    for (Kernel& kernel : kernels) kernel.flags |= abi::KernelRecord::kChecksRaces;
+  }
   std::vector<Instruction*> program;
   for (Function& function : module) {
     if (!function.hasFnAttribute(kProgramTag)) continue;

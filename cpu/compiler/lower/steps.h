@@ -1,16 +1,17 @@
-// The steps of the lowering, in the order that they run.
+// The steps of the lowering, in the order that they run. lower.cpp names them.
 #pragma once
 
 #include <llvm/IR/Module.h>
-#include <llvm/Target/TargetMachine.h>
 
 #include <string>
 #include <vector>
 
+#include "compiler/lower/host_target.h"
 #include "compiler/lower/lower.h"
 
 namespace hit::compiler {
 
+// What the steps have learnt about a kernel.
 struct Kernel {
   llvm::Function* function;
   std::string name;
@@ -24,6 +25,9 @@ struct Kernel {
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
 };
 
+// exports.cpp: one line, for dumps.
+std::string describe(const Kernel& kernel);
+
 // exports.cpp: tags the kernels and the variables that the host may ask for, and hides all else.
 void tag_exports(llvm::Module& module);
 
@@ -34,7 +38,7 @@ void link_device_library(llvm::Module& module, const std::string& path);
 void prepare_inlining(llvm::Module& module);
 
 // retarget.cpp: one address space, and the host's conventions.
-void retarget(llvm::Module& module, const llvm::TargetMachine& target);
+void retarget(llvm::Module& module, const HostTarget& target);
 
 // unsupported.cpp: throws Error, naming each construct that the device can't run.
 void refuse_unsupported(const llvm::Module& module);
@@ -43,13 +47,13 @@ void refuse_unsupported(const llvm::Module& module);
 std::vector<Kernel> find_kernels(llvm::Module& module);
 
 // wait_placement.cpp: adds the waits that lock-step code and spin loops need.
-void place_waits(llvm::Function& function);
+void place_waits(llvm::Module& module);
 
 // wait_order.cpp: makes lanes meet again after branches, and has each wait suspend the thread.
 void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // sanitize.cpp: has the executor check each memory access.
-void instrument(llvm::Module& module, Sanitizer sanitizer);
+void instrument(llvm::Module& module, std::vector<Kernel>& kernels, Sanitizer sanitizer);
 
 // shared_memory.cpp: gives each __shared__ variable a place in the block's memory.
 void allocate_shared_memory(llvm::Module& module, std::vector<Kernel>& kernels);

@@ -174,9 +174,7 @@ void interleave_strided_loops(Function& function, const LoopInfo& loops) {
   }
 }
 
-}  // namespace
-
-void place_waits(Function& function) {
+void place_waits_in(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -202,6 +200,14 @@ void place_waits(Function& function) {
   }
   separate_shared_accesses(function);
   interleave_strided_loops(function, loops);
+}
+
+}  // namespace
+
+void place_waits(Module& module) {
+  for (Function& function : module) {
+    if (!function.isDeclaration()) place_waits_in(function);
+  }
 }
 
 }  // namespace hit::compiler

@@ -1,0 +1,79 @@
+// LLVM's C interface stays the same from one release to the next, and its headers compile in a
+// fraction of the time that PassBuilder.h does.
+#include "compiler/lower/host_target.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "compiler/error.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// A level rather than this very processor, so that a program runs on a cluster's other nodes too.
+const char* target_processor() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? "x86-64-v3" : "x86-64";
+#else
+  return "generic";
+#endif
+}
+
+std::string take_message(char* message) {
+  std::string text = message;
+  LLVMDisposeMessage(message);
+  return text;
+}
+
+LLVMTargetMachineRef handle_of(TargetMachine& machine) {
+  return reinterpret_cast<LLVMTargetMachineRef>(&machine);
+}
+
+}  // namespace
+
+HostTarget::HostTarget(bool optimize) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeNativeAsmParser();
+  LLVMTargetRef target = nullptr;
+  if (char* problem = nullptr; LLVMGetTargetFromTriple(LLVM_HOST_TRIPLE, &target, &problem) != 0) {
+    throw Error(take_message(problem));
+  }
+  machine_.reset(reinterpret_cast<TargetMachine*>(
+      LLVMCreateTargetMachine(target, LLVM_HOST_TRIPLE, target_processor(), "",
+                              optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
+                              LLVMRelocPIC, LLVMCodeModelDefault)));
+  machine_->Options.TrapUnreachable = true;
+}
+
+void HostTarget::claim(Module& module) const {
+  LLVMSetTarget(wrap(&module), LLVM_HOST_TRIPLE);
+  module.setDataLayout(machine_->createDataLayout());
+}
+
+void HostTarget::run_passes(Module& module, const char* pipeline) const {
+  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)>
+      options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), true);
+  if (LLVMErrorRef error =
+          LLVMRunPasses(wrap(&module), pipeline, handle_of(*machine_), options.get())) {
+    throw Error(toString(unwrap(error)));
+  }
+}
+
+std::string HostTarget::emit_object(Module& module) const {
+  LLVMMemoryBufferRef object = nullptr;
+  if (char* problem = nullptr;
+      LLVMTargetMachineEmitToMemoryBuffer(handle_of(*machine_), wrap(&module), LLVMObjectFile,
+                                          &problem, &object) != 0) {
+    throw Error(take_message(problem));
+  }
+  return std::unique_ptr<MemoryBuffer>(unwrap(object))->getBuffer().str();
+}
+
+}  // namespace hit::compiler

@@ -1,0 +1,27 @@
+// LLVM's optimiser and code generator for this machine.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+#include <string>
+
+namespace hit::compiler {
+
+// All of its functions throw Error.
+class HostTarget {
+ public:
+  explicit HostTarget(bool optimize);
+
+  // Gives the module this machine's triple and data layout.
+  void claim(llvm::Module& module) const;
+  // `pipeline` is written as for opt's -passes.
+  void run_passes(llvm::Module& module, const char* pipeline) const;
+  std::string emit_object(llvm::Module& module) const;
+
+ private:
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+}  // namespace hit::compiler
