@@ -1,4 +1,5 @@
 # bin/hipcc: the driver, and the lowering of device code.
+include(llvm.cmake)
 configure_file(toolchain.h.in toolchain.h @ONLY)
 
 set(driver_sources
@@ -33,8 +34,7 @@ set_target_properties(hipcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 set_source_files_properties(${driver_sources} PROPERTIES UNITY_GROUP driver)
 set_source_files_properties(${lowering_sources} PROPERTIES UNITY_GROUP lowering)
-target_compile_options(hipcc PRIVATE -O0 -fno-rtti)
+target_compile_options(hipcc PRIVATE -O0)
 target_include_directories(hipcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_include_directories(hipcc SYSTEM PRIVATE "${HIT_LLVM_INCLUDE_DIR}")
-target_link_libraries(hipcc PRIVATE precompile "${HIT_LLVM_LIBRARY}")
+target_link_libraries(hipcc PRIVATE precompile llvm)
 install(TARGETS hipcc DESTINATION bin)

@@ -19,8 +19,9 @@ using llvm::StringRef;
 
 // Empty for a file that goes to the linker.
 StringRef language_of(StringRef path) {
-  return llvm::StringSwitch<StringRef>(llvm::sys::path::extension(path))
-      .Cases(".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh", ".hip", "hip")
+  const StringRef extension = llvm::sys::path::extension(path);
+  if (is_one_of(extension, {".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh", ".hip"})) return "hip";
+  return llvm::StringSwitch<StringRef>(extension)
       .Case(".c", "c")
       .Case(".s", "assembler")
       .Case(".S", "assembler-with-cpp")
@@ -41,7 +42,7 @@ class Parser {
     while (!rest_.empty()) {
       const StringRef argument = take();
       if (argument.empty()) continue;
-      if (argument == "-" || !argument.startswith("-")) {
+      if (argument == "-" || !starts_with(argument, {"-"})) {
         add_input(argument);
       } else if (!parse_driver_option(argument) && !parse_depfile_option(argument) &&
                  !parse_link_option(argument)) {
@@ -169,9 +170,9 @@ class Parser {
       request(Action::kInspect);
     } else if (argument == "-fgpu-rdc" || argument == "-fno-gpu-rdc") {
       command_.relocatable_device_code = argument == "-fgpu-rdc";
-    } else if (argument.startswith("-O")) {
+    } else if (starts_with(argument, {"-O"})) {
       command_.optimize = argument != "-O0";
-    } else if (argument.startswith("-g")) {
+    } else if (starts_with(argument, {"-g"})) {
       command_.debug_info = argument != "-g0";
     } else {
       // -pthread, -fsanitize=, --coverage and many more matter to the link as well.

@@ -37,7 +37,7 @@ Strings Compiler::clang_for(const std::string& language) const {
   }
   if (language == "hip") {
     // With gfx906, both sides take a warp to have 64 lanes.
-    append(clang, {"--offload-arch=gfx906", "-nogpulib",
+    append(clang, {"--offload-arch=gfx906", "-nogpulib", "--no-offload-new-driver",
                    std::string("--hip-version=") + toolchain::kHipVersion,
                    "--rocm-path=" + llvm::sys::path::parent_path(include_dir).str()});
   }

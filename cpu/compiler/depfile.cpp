@@ -23,8 +23,7 @@ Strings read_depfile(const std::string& path) {
       if (!files.back().empty()) files.emplace_back();
       continue;
     }
-    if (rest.startswith("\\ ") || rest.startswith("\\#") || rest.startswith("$$"))
-      rest = rest.drop_front();
+    if (starts_with(rest, {"\\ ", "\\#", "$$"})) rest = rest.drop_front();
     files.back() += rest.front();
     rest = rest.drop_front();
   }

@@ -3,7 +3,10 @@
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+
+#include <set>
 
 #include "compiler/error.h"
 #include "exec/abi.h"
@@ -24,11 +27,31 @@ bool succeeded(llvm::Expected<T>& result) {
   return false;
 }
 
-void collect_bitcode(const object::Binary& binary, Strings& found) {
+// What the objects that were compiled with -fgpu-rdc leave to the link.
+struct DeviceCode {
+  Strings bitcode;
+  // Since LLVM 18, each object has names of its own for the one fat binary and its handle.
+  std::set<std::string> fat_binary_names{"__hip_fatbin"};
+  std::set<std::string> handle_names;
+};
+
+void collect_names(const object::ObjectFile& file, DeviceCode& found) {
+  for (const object::SymbolRef& symbol : file.symbols()) {
+    auto flags = symbol.getFlags();
+    if (!succeeded(flags) || (*flags & object::SymbolRef::SF_Undefined) == 0) continue;
+    auto name = symbol.getName();
+    if (!succeeded(name)) continue;
+    if (starts_with(*name, {"__hip_fatbin"})) found.fat_binary_names.insert(name->str());
+    if (starts_with(*name, {"__hip_gpubin_handle"})) found.handle_names.insert(name->str());
+  }
+}
+
+void collect_device_code(const object::Binary& binary, DeviceCode& found) {
   if (const auto* archive = llvm::dyn_cast<object::Archive>(&binary)) {
     llvm::Error error = llvm::Error::success();
     for (const object::Archive::Child& child : archive->children(error)) {
-      if (auto member = child.getAsBinary(); succeeded(member)) collect_bitcode(**member, found);
+      if (auto member = child.getAsBinary(); succeeded(member))
+        collect_device_code(**member, found);
     }
     llvm::consumeError(std::move(error));
   } else if (const auto* file = llvm::dyn_cast<object::ObjectFile>(&binary);
@@ -37,8 +60,9 @@ void collect_bitcode(const object::Binary& binary, Strings& found) {
       if (auto name = section.getName(); !succeeded(name) || *name != kBitcodeSection) continue;
       // An archive may be named twice.
       if (auto bytes = section.getContents();
-          succeeded(bytes) && !llvm::is_contained(found, *bytes)) {
-        found.push_back(bytes->str());
+          succeeded(bytes) && !llvm::is_contained(found.bitcode, *bytes)) {
+        found.bitcode.push_back(bytes->str());
+        collect_names(*file, found);
       }
     }
   }
@@ -48,8 +72,8 @@ Strings archives_named_by_l(const Command& command) {
   Strings archives;
   for (const llvm::StringRef library : command.libraries) {
     for (const std::string& dir : command.library_dirs) {
-      const std::string path = library.startswith(":") ? dir + "/" + library.drop_front().str()
-                                                       : dir + "/lib" + library.str() + ".a";
+      const std::string path = starts_with(library, {":"}) ? dir + "/" + library.drop_front().str()
+                                                           : dir + "/lib" + library.str() + ".a";
       if (!llvm::sys::fs::exists(path)) continue;
       archives.push_back(path);
       break;
@@ -58,32 +82,47 @@ Strings archives_named_by_l(const Command& command) {
   return archives;
 }
 
+// The libraries of the calls that code generation adds, such as conversions of half and bfloat16.
+Strings builtins() {
+  Strings libraries = {toolchain::kLibgcc};
+  if (toolchain::kCompilerRt[0] != '\0') libraries.emplace_back(toolchain::kCompilerRt);
+  return libraries;
+}
+
+std::string labels(const std::set<std::string>& names) {
+  std::string assembly;
+  for (const std::string& name : names) {
+    assembly += llvm::formatv(".globl {0}\n.hidden {0}\n{0}:\n", name);
+  }
+  return assembly;
+}
+
 // Links the device code of the inputs that were compiled with -fgpu-rdc. Returns an object that
-// defines the symbol by which their host code finds it, or none if there are no such inputs.
+// defines the symbols by which their host code finds it, or none if there are no such inputs.
 Strings link_device_code(const Command& command, Strings inputs, Scratch& scratch) {
   append(inputs, command.link_inputs);
   append(inputs, archives_named_by_l(command));
-  Strings bitcode;
+  DeviceCode code;
   for (const std::string& input : inputs) {
     if (auto binary = object::createBinary(input); succeeded(binary))
-      collect_bitcode(*binary->getBinary(), bitcode);
+      collect_device_code(*binary->getBinary(), code);
   }
-  if (bitcode.empty()) return {};
+  if (code.bitcode.empty()) return {};
 
   const std::string code_object = scratch.file("device.so");
-  make_code_object(command, bitcode, "linked", code_object, scratch);
+  make_code_object(command, code.bitcode, "linked", code_object, scratch);
   const std::string assembly = scratch.file("fatbin.s");
   std::string quoted_path;
   llvm::raw_string_ostream(quoted_path).write_escaped(code_object);
   write_file(assembly,
              ".section .note.GNU-stack,\"\",%progbits\n"
-             ".section .hip_fatbin,\"a\",%progbits\n"
-             ".globl __hip_fatbin\n"
-             ".hidden __hip_fatbin\n"
-             ".p2align 12\n"
-             "__hip_fatbin:\n"
-             ".incbin \"" +
-                 quoted_path + "\"\n");
+             ".bss\n"
+             ".p2align 3\n" +
+                 labels(code.handle_names) +
+                 ".zero 8\n"
+                 ".section .hip_fatbin,\"a\",%progbits\n"
+                 ".p2align 12\n" +
+                 labels(code.fat_binary_names) + ".incbin \"" + quoted_path + "\"\n");
   const std::string fat_binary = scratch.file("fatbin.o");
   run({toolchain::kClang, "-c", assembly, "-o", fat_binary});
   return {fat_binary};
@@ -106,9 +145,19 @@ void make_code_object(const Command& command, const Strings& bitcode, const std:
   }
   const std::string lowered = scratch.file("device.o");
   write_file(lowered, lower(bitcode, options));
-  run({llvm_tool("ld.lld"), "-shared", "--threads=1", "--no-undefined", "--eh-frame-hdr",
-       "-Bsymbolic", "--exclude-libs=ALL", "-o", output, lowered, toolchain::kLibgcc,
-       toolchain::kLibm, toolchain::kLibc});
+  Strings linker = {llvm_tool("ld.lld"),
+                    "-shared",
+                    "--threads=1",
+                    "--no-undefined",
+                    "--eh-frame-hdr",
+                    "-Bsymbolic",
+                    "--exclude-libs=ALL",
+                    "-o",
+                    output,
+                    lowered};
+  append(linker, builtins());
+  append(linker, {toolchain::kLibm, toolchain::kLibc});
+  run(linker);
 }
 
 void attach_device_code(const std::string& host_object, const std::string& bitcode,
@@ -132,7 +181,7 @@ void link_program(const Command& command, const Strings& objects, const std::str
                    "-rpath",           "-Xlinker",
                    library_dir,        "-Wl,--enable-new-dtags"};
   const bool names_linker =
-      llvm::any_of(arguments, [](llvm::StringRef a) { return a.startswith("-fuse-ld="); });
+      llvm::any_of(arguments, [](llvm::StringRef a) { return starts_with(a, {"-fuse-ld="}); });
   if (!names_linker) clang.push_back("--ld-path=" + llvm_tool("ld.lld"));
   if (command.sanitizer == Sanitizer::kMemory) {
     const std::string symbol = abi::kChecksMemorySymbol;
@@ -141,6 +190,7 @@ void link_program(const Command& command, const Strings& objects, const std::str
   append(clang, link_device_code(command, objects, scratch));
   append(clang, arguments);
   append(clang, {"-lamdhip64", "-lpthread", "-lm", "-lrt", "-o", output});
+  append(clang, builtins());
   run(clang);
 }
 

@@ -1,10 +1,5 @@
 # One bitcode file with all that a kernel may call: ROCm's libraries, overridden by ours.
-set(rocm_libraries hip ocml ockl oclc_abi_version_400 oclc_correctly_rounded_sqrt_on
-                   oclc_daz_opt_off oclc_finite_only_off oclc_isa_version_906
-                   oclc_unsafe_math_off oclc_wavefrontsize64_on)
-list(TRANSFORM rocm_libraries REPLACE "(.+)" "${HIT_ROCM_BITCODE_DIR}/\\1.bc")
-
-foreach(part block floating_point integer services surface texture wave)
+foreach(part block floating_point integer services surface texture wave wave_reduce)
   add_custom_command(
     OUTPUT ${part}.bc
     COMMAND "${HIT_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -ffreestanding
@@ -19,12 +14,12 @@ foreach(part block floating_point integer services surface texture wave)
 endforeach()
 
 # Without --override, llvm-link drops the functions that nothing calls yet. The last file wins.
-set(overrides ${rocm_libraries} ${parts})
+set(overrides ${HIT_ROCM_BITCODE} ${parts})
 list(TRANSFORM overrides PREPEND --override=)
 add_custom_command(
   OUTPUT device.bc
   COMMAND "${HIT_LLVM_TOOLS_DIR}/llvm-link" block.bc ${overrides} -o device.bc
-  DEPENDS ${parts} ${rocm_libraries}
+  DEPENDS ${parts} ${HIT_ROCM_BITCODE}
   VERBATIM)
 add_custom_target(device_library ALL DEPENDS device.bc)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/device.bc" DESTINATION lib/hit)

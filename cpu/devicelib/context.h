@@ -33,4 +33,19 @@ T clamp(T value, T low, T high) {
   return value < low ? low : value > high ? high : value;
 }
 
+// A value of any type up to 64 bits, as the operand of a wait.
+template <typename T>
+uint64_t to_operand(T value) {
+  uint64_t operand = 0;
+  __builtin_memcpy(&operand, &value, sizeof value);
+  return operand;
+}
+
+template <typename T>
+T from_operand(uint64_t operand) {
+  T value;
+  __builtin_memcpy(&value, &operand, sizeof value);
+  return value;
+}
+
 inline uint32_t lane_id() { return __hit_place().rank % hit::abi::kWaveSize; }

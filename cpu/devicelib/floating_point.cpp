@@ -92,6 +92,7 @@ Half __hit_amdgcn_rsq_f16(Half x) { return static_cast<Half>(1 / __builtin_sqrtf
 
 double __hit_amdgcn_sqrt_f64(double x) { return __builtin_sqrt(x); }
 float __hit_amdgcn_sqrt_f32(float x) { return __builtin_sqrtf(x); }
+Half __hit_amdgcn_sqrt_f16(Half x) { return static_cast<Half>(__builtin_sqrtf(x)); }
 
 float __hit_amdgcn_exp2_f32(float x) { return __builtin_exp2f(x); }
 float __hit_amdgcn_log_f32(float x) { return __builtin_log2f(x); }

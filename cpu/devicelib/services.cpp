@@ -74,7 +74,13 @@ uint64_t __hit_amdgcn_s_memtime() {
 
 uint64_t __hit_amdgcn_s_memrealtime() { return __hit_amdgcn_s_memtime(); }
 uint64_t __hit_readcyclecounter() { return __hit_amdgcn_s_memtime(); }
+uint64_t __hit_readsteadycounter() { return __hit_amdgcn_s_memtime(); }
 void __hit_amdgcn_s_sleep(uint32_t /*cycles*/) { __hit_poll(); }
+
+// These only steer a GPU's scheduling. A CPU's accesses complete in order.
+void __hit_amdgcn_s_waitcnt(uint32_t /*counts*/) {}
+void __hit_amdgcn_s_setprio(uint16_t /*priority*/) {}
+void __hit_amdgcn_sched_barrier(uint32_t /*mask*/) {}
 
 // __smid() reads HW_ID, whose bits 8 to 11 and 13 to 14 number the compute unit. The other
 // registers describe hardware that isn't there, and read 0.

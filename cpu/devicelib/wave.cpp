@@ -17,9 +17,16 @@ bool is_active(const Exchange& lanes, uint32_t lane) {
 }
 
 // A lane that isn't active gives 0.
-uint32_t read_lane(uint32_t value, uint32_t lane) {
-  const Exchange& lanes = exchange(value);
-  return is_active(lanes, lane) ? lanes.operands[lane] : 0;
+template <typename T>
+T read_lane(T value, uint32_t lane) {
+  const Exchange& lanes = exchange(to_operand(value));
+  return from_operand<T>(is_active(lanes, lane) ? lanes.operands[lane] : 0);
+}
+
+template <typename T>
+T read_first_lane(T value) {
+  const Exchange& lanes = exchange(to_operand(value));
+  return from_operand<T>(lanes.operands[__builtin_ctzll(lanes.active)]);
 }
 
 // `predicate` is one of LLVM's ICmpInst::Predicate.
@@ -69,6 +76,17 @@ uint32_t dpp_source(uint32_t lane, uint32_t control) {
   }
 }
 
+template <typename T>
+T update_dpp(T old, T value, uint32_t control, uint32_t row_mask, uint32_t bank_mask,
+             bool zero_if_none) {
+  const Exchange& lanes = exchange(to_operand(value));
+  const uint32_t lane = lane_id();
+  if ((row_mask >> lane / 16 & bank_mask >> lane / 4 % 4 & 1) == 0) return old;
+  const uint32_t source = dpp_source(lane, control);
+  if (is_active(lanes, source)) return from_operand<T>(lanes.operands[source]);
+  return zero_if_none ? 0 : old;
+}
+
 }  // namespace
 
 extern "C" {
@@ -97,6 +115,7 @@ uint32_t __ockl_activelane_u32() {
 bool __ockl_wfany_i32(int vote) { return ballot(vote != 0) != 0; }
 bool __ockl_wfall_i32(int vote) { return ballot(vote == 0) == 0; }
 
+uint32_t __hit_amdgcn_ballot_i32(bool vote) { return ballot(vote); }
 uint64_t __hit_amdgcn_ballot_i64(bool vote) { return ballot(vote); }
 
 uint64_t __hit_amdgcn_icmp_i64_i32(uint32_t a, uint32_t b, uint32_t predicate) {
@@ -111,10 +130,7 @@ uint32_t __hit_amdgcn_readlane(uint32_t value, uint32_t lane) {
   return read_lane(value, lane % kWaveSize);
 }
 
-uint32_t __hit_amdgcn_readfirstlane(uint32_t value) {
-  const Exchange& lanes = exchange(value);
-  return lanes.operands[__builtin_ctzll(lanes.active)];
-}
+uint32_t __hit_amdgcn_readfirstlane(uint32_t value) { return read_first_lane(value); }
 
 uint32_t __hit_amdgcn_ds_bpermute(uint32_t byte_address, uint32_t value) {
   return read_lane(value, byte_address / 4 % kWaveSize);
@@ -138,14 +154,20 @@ uint32_t __hit_amdgcn_ds_swizzle(uint32_t value, uint32_t pattern) {
   return read_lane(value, pattern & 0x8000 ? permute_in_quad(lane, pattern) : (lane & 32) | masked);
 }
 
-uint32_t __hit_amdgcn_update_dpp_i32(uint32_t old, uint32_t value, uint32_t control,
-                                     uint32_t row_mask, uint32_t bank_mask, bool zero_if_none) {
-  const Exchange& lanes = exchange(value);
-  const uint32_t lane = lane_id();
-  if ((row_mask >> lane / 16 & bank_mask >> lane / 4 % 4 & 1) == 0) return old;
-  const uint32_t source = dpp_source(lane, control);
-  if (is_active(lanes, source)) return lanes.operands[source];
-  return zero_if_none ? 0 : old;
-}
+// From LLVM 19 on, these three take any type, which their names then end in.
+#define HIT_LANE_MOVES(suffix, T)                                                         \
+  T __hit_amdgcn_readlane_##suffix(T value, uint32_t lane) {                              \
+    return read_lane(value, lane % kWaveSize);                                            \
+  }                                                                                       \
+  T __hit_amdgcn_readfirstlane_##suffix(T value) { return read_first_lane(value); }       \
+  T __hit_amdgcn_update_dpp_##suffix(T old, T value, uint32_t control, uint32_t row_mask, \
+                                     uint32_t bank_mask, bool zero_if_none) {             \
+    return update_dpp(old, value, control, row_mask, bank_mask, zero_if_none);            \
+  }
+
+HIT_LANE_MOVES(i32, uint32_t)
+HIT_LANE_MOVES(i64, uint64_t)
+HIT_LANE_MOVES(f32, float)
+HIT_LANE_MOVES(f64, double)
 
 }  // extern "C"

@@ -48,7 +48,7 @@ void make_coroutine(Function& entry) {
   // The variables stay in the first block, where LLVM looks for them.
   for (Instruction& instruction : make_early_inc_range(entry.front())) {
     if (isa<AllocaInst>(instruction) && instruction.getPrevNode() != nullptr) {
-      instruction.moveBefore(&entry.front().front());
+      move_before(instruction, entry.front().front());
     }
   }
   IRBuilder<> builder(&*find_if_not(entry.front(), [](auto& i) { return isa<AllocaInst>(i); }));
@@ -74,7 +74,7 @@ void make_coroutine(Function& entry) {
 
   BasicBlock* leave = BasicBlock::Create(context, "", &entry);
   builder.SetInsertPoint(leave);
-  call(Intrinsic::coro_end, {frame, builder.getFalse()});
+  end_coroutine(builder, frame);
   builder.CreateRetVoid();
   for (Instruction* exit : returns) {
     IRBuilder<>(exit).CreateBr(leave);

@@ -1,7 +1,6 @@
 // Makes each kernel an abi::KernelRecord::run, and tells device code which thread it is.
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/row_loop.h"
 #include "compiler/lower/steps.h"

@@ -83,7 +83,7 @@ void tag_exports(Module& module) {
     object.setComdat(nullptr);
     // The program's own `memset` or `floor` must not capture the calls that code generation adds.
     if (!object.isDeclaration() && !object.hasAppendingLinkage() &&
-        !object.getName().startswith("_Z")) {
+        !starts_with(object.getName(), {"_Z"})) {
       object.setName("device." + object.getName());
     }
   }

@@ -8,7 +8,9 @@
 #include <optional>
 #include <string>
 
+#include "compiler/llvm_version.h"
 #include "exec/abi.h"
+#include "text.h"
 
 namespace hit::compiler {
 

@@ -7,7 +7,6 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/error.h"
-#include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
 
@@ -72,6 +71,30 @@ void replace_if_supplied(CallInst& call, const Module& library) {
   call.eraseFromParent();
 }
 
+// HIP declares some functions with other types than the library's, such as an i16 for a half. A GPU
+// passes both in the same register, and a CPU doesn't.
+void match_signature(CallInst& call) {
+  auto* callee = dyn_cast<Function>(call.getCalledOperand());
+  if (callee == nullptr || callee->getFunctionType() == call.getFunctionType()) return;
+  const auto has_same_bits = [](const Use& argument, const Argument& parameter) {
+    return CastInst::isBitCastable(argument->getType(), parameter.getType());
+  };
+  if (!std::equal(call.arg_begin(), call.arg_end(), callee->arg_begin(), callee->arg_end(),
+                  has_same_bits) ||
+      !CastInst::isBitCastable(callee->getReturnType(), call.getType())) {
+    return;
+  }
+  IRBuilder<> builder(&call);
+  SmallVector<Value*> arguments;
+  for (const Argument& parameter : callee->args()) {
+    arguments.push_back(
+        builder.CreateBitCast(call.getArgOperand(parameter.getArgNo()), parameter.getType()));
+  }
+  call.replaceAllUsesWith(
+      builder.CreateBitCast(builder.CreateCall(callee, arguments), call.getType()));
+  call.eraseFromParent();
+}
+
 // HIP 5.7's cooperative groups abort with asm("trap;").
 void replace_trap_assembly(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -79,7 +102,7 @@ void replace_trap_assembly(Function& function) {
     const auto* assembly =
         call != nullptr ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
     if (assembly == nullptr || assembly->getAsmString() != "trap;" || !call->use_empty()) continue;
-    IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::trap, {}, {});
+    IRBuilder<>(&instruction).CreateIntrinsic(Intrinsic::trap, ArrayRef<Type*>(), {});
     instruction.eraseFromParent();
   }
 }
@@ -88,7 +111,8 @@ void replace_trap_assembly(Function& function) {
 // nothing else ran at a barrier.
 template <typename FunctionOrCall>
 void withdraw_promises(FunctionOrCall& code, unsigned parameters) {
-  for (const Attribute::AttrKind kind : kMemoryAttributes) code.removeFnAttr(kind);
+  static const auto memory_limits = memory_attributes();
+  for (const Attribute::AttrKind kind : memory_limits) code.removeFnAttr(kind);
   for (const Attribute::AttrKind kind :
        {Attribute::Speculatable, Attribute::NoSync, Attribute::NoRecurse, Attribute::WillReturn}) {
     code.removeFnAttr(kind);
@@ -115,11 +139,17 @@ void link_device_library(Module& module, const std::string& path) {
     }
   }
   link_needed(module, std::move(library));
+
+  for (Function& function : module) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      if (auto* call = dyn_cast<CallInst>(&instruction)) match_signature(*call);
+    }
+  }
 }
 
 void prepare_inlining(Module& module) {
   for (Function& function : module) {
-    if (function.isIntrinsic() || function.getName().startswith("__ocml")) continue;
+    if (function.isIntrinsic() || starts_with(function.getName(), {"__ocml"})) continue;
     if (function.getName() == kBlockMarker || function.getName() == kPlaceMarker) {
       function.setDoesNotAccessMemory();
       function.setWillReturn();

@@ -90,6 +90,7 @@ class Lowering {
   }
 
   std::string emit_object() {
+    verify();  // The code generator would turn a fault of the optimiser's into a wrong answer.
     std::string object = target_.emit_object(*module_);
     if (!errors_.empty()) throw Error(errors_);
     return object;

@@ -1,7 +1,6 @@
 // Makes a module that was compiled for amdgcn one for the host.
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
 
@@ -125,8 +124,7 @@ class AddressSpaceFlattener final : public ValueMapTypeRemapper, public ValueMat
 void rescope(Instruction& instruction, ArrayRef<StringRef> scope_names) {
   if (auto* fence = dyn_cast<FenceInst>(&instruction)) {
     const StringRef scope = scope_names[fence->getSyncScopeID()];
-    const bool within_block = scope.startswith("workgroup") || scope.startswith("wavefront") ||
-                              scope.startswith("singlethread");
+    const bool within_block = starts_with(scope, {"workgroup", "wavefront", "singlethread"});
     fence->setSyncScopeID(within_block ? SyncScope::SingleThread : SyncScope::System);
   }
 }
@@ -139,17 +137,30 @@ void wrap_shift_count(Instruction& instruction) {
                          IRBuilder<>(&instruction).CreateAnd(instruction.getOperand(1), width - 1));
 }
 
-// On a GPU, a number too large for an int converts to the largest int, and NaN to 0.
+// On a GPU, a number too large for an int converts to the largest int, and NaN to 0. LLVM has
+// intrinsics for that, but LLVM 22's vectoriser mixes up those from float and from double.
 void saturate_conversion(Instruction& instruction) {
   if (!isa<FPToSIInst, FPToUIInst>(instruction)) return;
   Value* source = instruction.getOperand(0);
-  const bool is_wide = source->getType()->isFloatTy() || source->getType()->isDoubleTy();
-  if (!is_wide || !instruction.getType()->isIntegerTy(32)) return;
-  const Intrinsic::ID id =
-      isa<FPToSIInst>(instruction) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
-  instruction.replaceAllUsesWith(
-      IRBuilder<>(&instruction)
-          .CreateIntrinsic(id, {instruction.getType(), source->getType()}, {source}));
+  Type *from = source->getType(), *to = instruction.getType();
+  const bool is_wide = from->getScalarType()->isFloatTy() || from->getScalarType()->isDoubleTy();
+  if (!is_wide || !to->isIntOrIntVectorTy(32)) return;
+
+  IRBuilder<> builder(&instruction);
+  Value* result = builder.Insert(instruction.clone());
+  const auto give = [&](uint32_t bits, CmpInst::Predicate when, double limit) {
+    Value* applies = builder.CreateFCmp(when, source, ConstantFP::get(from, limit));
+    result = builder.CreateSelect(applies, ConstantInt::get(to, bits), result);
+  };
+  if (isa<FPToSIInst>(instruction)) {
+    give(0x7fffffff, CmpInst::FCMP_OGE, 0x1p31);
+    give(0x80000000, CmpInst::FCMP_OLE, -0x1p31);
+    give(0, CmpInst::FCMP_UNO, 0);
+  } else {
+    give(0xffffffff, CmpInst::FCMP_OGE, 0x1p32);
+    give(0, CmpInst::FCMP_ULE, 0);
+  }
+  instruction.replaceAllUsesWith(result);
   instruction.eraseFromParent();
 }
 

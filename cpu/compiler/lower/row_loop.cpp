@@ -11,10 +11,10 @@ using namespace llvm;
 namespace {
 
 bool only_returns(const BasicBlock& block) {
-  const Instruction* first = block.getFirstNonPHIOrDbg();
+  const Instruction* first = &*block.getFirstNonPHIOrDbg();
   const auto* jump = dyn_cast<BranchInst>(first);
   if (jump != nullptr && jump->isUnconditional())
-    first = jump->getSuccessor(0)->getFirstNonPHIOrDbg();
+    first = &*jump->getSuccessor(0)->getFirstNonPHIOrDbg();
   return isa<ReturnInst>(first);
 }
 
@@ -107,8 +107,9 @@ class RowLoopBuilder {
     PHINode* leavers = counter(builder_.getInt32Ty(), prologue_);
     move_to(thread, row_.place);
     ValueToValueMapTy copies;
-    for (Instruction& instruction : row_.body->instructionsWithoutDebug()) {
+    for (Instruction& instruction : *row_.body) {
       if (&instruction == guard) break;
+      if (instruction.isDebugOrPseudoInst()) continue;
       Instruction* copy = builder_.Insert(instruction.clone());
       RemapInstruction(copy, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
       copies[&instruction] = copy;

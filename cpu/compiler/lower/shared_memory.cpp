@@ -28,7 +28,9 @@ void expand_constant_users(Constant& constant) {
       if (instruction == nullptr) continue;
       Function* function = instruction->getFunction();
       Instruction*& copy = expanded[function];
-      if (copy == nullptr) copy = expression->getAsInstruction(&function->front().front());
+      if (copy == nullptr) {
+        copy = IRBuilder<>(&function->front().front()).Insert(expression->getAsInstruction());
+      }
       use.set(copy);
     }
   }

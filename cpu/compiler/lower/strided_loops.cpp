@@ -20,7 +20,7 @@ bool hoist(Value& value, const Loop& loop) {
       !all_of(instruction.operands(), [&](Value* operand) { return hoist(*operand, loop); })) {
     return false;
   }
-  instruction.moveBefore(loop.getLoopPredecessor()->getTerminator());
+  move_before(instruction, *loop.getLoopPredecessor()->getTerminator());
   return true;
 }
 

@@ -5,7 +5,6 @@
 //     *turn->running = thread; site = nullptr;
 //     the function's body;
 //     note the site and the operand, in the thread and in the turn;
-#include "compiler/llvm_version.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
 

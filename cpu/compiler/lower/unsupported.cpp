@@ -16,8 +16,8 @@ using namespace llvm;
 namespace {
 
 bool is_undefined(const GlobalObject& object) {
-  return object.isDeclaration() && !object.getName().startswith("llvm.") &&
-         !object.getName().startswith("__hit_") && !object.hasExternalWeakLinkage();
+  return object.isDeclaration() && !starts_with(object.getName(), {"llvm.", "__hit_"}) &&
+         !object.hasExternalWeakLinkage();
 }
 
 std::string describe_undefined(const GlobalObject& object) {
@@ -36,7 +36,7 @@ std::string objection_to(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (callee == nullptr) return {};
   const StringRef name = callee->getName();
-  if (name.startswith("llvm.amdgcn.") || name.startswith("llvm.read_register")) {
+  if (starts_with(name, {"llvm.amdgcn.", "llvm.read_register"})) {
     return "the CPU device doesn't support the GPU intrinsic " + name.str();
   }
   return is_undefined(*callee) ? describe_undefined(*callee) : "";

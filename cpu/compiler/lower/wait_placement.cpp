@@ -148,9 +148,9 @@ void separate_shared_accesses(Function& function) {
 // The fences of __syncthreads() add nothing to its wait. Any other fence is also how a tile or a
 // wave synchronises.
 void place_at_fence(FenceInst& fence) {
-  const bool belongs_to_barrier = fence.getSyncScopeID() == SyncScope::SingleThread &&
-                                  (is_block_barrier(fence.getPrevNonDebugInstruction()) ||
-                                   is_block_barrier(fence.getNextNonDebugInstruction()));
+  const bool belongs_to_barrier =
+      fence.getSyncScopeID() == SyncScope::SingleThread &&
+      (is_block_barrier(previous_real(fence)) || is_block_barrier(next_real(fence)));
   if (belongs_to_barrier) {
     fence.eraseFromParent();
   } else {

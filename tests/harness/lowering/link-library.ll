@@ -5,16 +5,21 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK-LABEL: define amdgpu_kernel void @kernel(
 ; CHECK-NEXT: call i32 @__hit_amdgcn_workitem_id_x()
 ; CHECK-NEXT: call float @__ocml_floor_f32(
+; CHECK-NEXT: bitcast i16 %bits to half
+; CHECK-NEXT: call half @__ockl_wfred_add_f16(half
+; CHECK-NEXT: bitcast half %{{.+}} to i16
 ; CHECK-NEXT: call void @__hit_trap()
 ; CHECK-NEXT: ret void
 ; CHECK-DAG: define internal {{.*}} @__hit_amdgcn_workitem_id_x(
 ; CHECK-DAG: define internal {{.*}} @__ocml_floor_f32(
-define amdgpu_kernel void @kernel(float %x) {
+define amdgpu_kernel void @kernel(float %x, i16 %bits) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %y = call float @__ocml_floor_f32(float %x)
+  %sum = call i16 @__ockl_wfred_add_f16(i16 %bits)
   call void asm sideeffect "trap;", ""()
   ret void
 }
 
 declare i32 @llvm.amdgcn.workitem.id.x()
+declare i16 @__ockl_wfred_add_f16(i16)
 declare float @__ocml_floor_f32(float)

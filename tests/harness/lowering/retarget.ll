@@ -12,7 +12,10 @@ define amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32 %count, float %x) "
   ; CHECK-NEXT: [[WRAPPED:%.+]] = and i32 %count, 31
   ; CHECK-NEXT: shl i32 1, [[WRAPPED]]
   %bit = shl i32 1, %count
-  ; CHECK-NEXT: [[WHOLE:%.+]] = call i32 @llvm.fptosi.sat.i32.f32(float %x)
+  ; CHECK: select i1 %{{.+}}, i32 2147483647,
+  ; CHECK: select i1 %{{.+}}, i32 -2147483648,
+  ; CHECK-NEXT: fcmp uno float %x
+  ; CHECK-NEXT: [[WHOLE:%.+]] = select i1 %{{.+}}, i32 0,
   ; CHECK-NEXT: store i32 [[WHOLE]], ptr %out
   %whole = fptosi float %x to i32
   %flat = addrspacecast ptr addrspace(1) %out to ptr
