@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -72,23 +74,44 @@ def cxx() -> str:
     return os.environ.get("CXX") or "c++"
 
 
-def installed_project(name: str, source: Path, settings: list[str], *inputs: object) -> Path:
-    """Builds one of our CMake projects, and returns its prefix."""
+def installed_project(
+    name: str, source: Path, settings: list[str], *inputs: object, basis: str = ""
+) -> Path:
+    """Builds one of our CMake projects, and returns its prefix. A failure names the `basis`."""
+    folder_name = name.replace(" ", "-").lower()
 
     def make(prefix: Path) -> None:
         print(f"hit: building the {name}, once for this toolchain", file=sys.stderr, flush=True)
         build = prefix.with_name("build")
         configure = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_INSTALL_PREFIX={prefix}", *settings]
+        log = ""
         for arguments in (
             ["-S", str(source), "-B", str(build), *generator_arguments(), *configure],
             ["--build", str(build), "--parallel", str(available_cores())],
             ["--install", str(build)],
         ):
-            hint = "'hit doctor' names the packages that are missing"
-            run_or_explain(["cmake", *arguments], f"build the {name}", hint)
+            with started(["cmake", *arguments]) as process:
+                output = process.communicate()[0]
+            log += f"$ cmake {shlex.join(arguments)}\n{output}"
+            if process.returncode != 0:
+                kept = cache_root() / f"{folder_name}.log"
+                kept.write_text(log, errors="surrogateescape")
+                raise HitError(
+                    f"could not build the {name}{f' with {basis}' if basis else ''}: "
+                    f"{_first_cause(output)}",
+                    f"the log is {kept}; 'hit doctor' names the packages that are missing",
+                )
 
     key = [contents_of(source), identity_of(cxx()), os.environ.get("CXXFLAGS"), settings, *inputs]
-    return cached(name.replace(" ", "-").lower(), key, make)
+    return cached(folder_name, key, make)
+
+
+def _first_cause(output: str) -> str:
+    """One line: CMake's first error, which it indents and wraps, or else the compiler's."""
+    if refusal := re.search(r"^CMake Error.*\n((?:  .*\n)+)", output, re.MULTILINE):
+        return " ".join(refusal[1].split())
+    errors = re.findall(r"^.*(?:error:|undefined reference).*", output, re.MULTILINE)
+    return str((errors or output.splitlines()[-1:] or ["CMake was stopped"])[0]).strip()
 
 
 def generator_arguments() -> list[str]:

@@ -1,6 +1,7 @@
 """The CPU device: a HIP prefix that we build from `cpu/`."""
 
 import os
+from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
@@ -22,16 +23,22 @@ class Cpu(Toolchain):
 
 def find() -> Cpu:
     if ready := os.environ.get("HIT_CPU_PREFIX"):
-        toolchain = Cpu(absolute(ready), f"the CPU device in {ready} (found by HIT_CPU_PREFIX)")
+        toolchain = _in(absolute(ready), f"the CPU device in {ready} (found by HIT_CPU_PREFIX)")
         if not toolchain.hipcc.is_file():
             raise HitError(
                 f"HIT_CPU_PREFIX is {ready}, which has no bin/hipcc", "correct or unset it"
             )
         return toolchain
     hip = find_installation()
+    basis = f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})"
     settings = [f"-DHIT_HIPCC={hip.hipcc}"]
+    settings += [f"-DHIT_LLVM_CONFIG={os.environ.get('HIT_LLVM_CONFIG', '')}"]
     inputs = [hip.identity, contents_of(resources.PRECOMPILE)]
-    return Cpu(
-        installed_project("CPU device", resources.CPU_DEVICE, settings, *inputs),
-        f"the CPU device on HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})",
-    )
+    prefix = installed_project("CPU device", resources.CPU_DEVICE, settings, *inputs, basis=basis)
+    return _in(prefix, f"the CPU device on {basis}")
+
+
+def _in(prefix: Path, description: str) -> Cpu:
+    notes = prefix / "lib/hit/notes.txt"
+    lines = notes.read_text().splitlines() if notes.is_file() else []
+    return Cpu(prefix, description, notes=lines)
