@@ -3,7 +3,7 @@ BUILD ?= build
 # Debian's, which sees the packages that scripts/packages.sh installs.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: check perf test bench lint
+.PHONY: check perf test test-cpu toolchains bench lint
 .NOTPARALLEL:
 
 check perf:
@@ -15,6 +15,16 @@ check perf:
 test:
 	@sh scripts/packages.sh install test
 	$(PYTHON) -m pytest -n auto --dist loadfile -q
+
+test-cpu:
+	@sh scripts/packages.sh install test-cpu
+	$(PYTHON) -m pytest -n auto --dist loadfile -q \
+	  tests/harness/test_cpu_*.py tests/harness/test_runtime.py tests/harness/test_sanitize.py
+
+# make toolchains TOOLCHAINS_ARGS="7.2 --run 'make test'"
+toolchains:
+	@sh scripts/packages.sh install toolchains
+	$(PYTHON) scripts/toolchains.py $(TOOLCHAINS_ARGS)
 
 bench:
 	@sh scripts/packages.sh install bench
