@@ -1,15 +1,23 @@
 """Mistakes that a HIP implementation could really make, as edits to the CPU device."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 
 class Fault(NamedTuple):
     name: str
-    file: str  # Relative to cpu/.
+    file: str  # A folder of cpu/, and the name of a file that lies anywhere below it.
     text: str  # Occurs once there. Line breaks and indentation don't matter.
     replacement: str
     subject: str  # The folder of the suite that is tried first.
+
+    def path_in(self, cpu: Path) -> Path:
+        folder, name = self.file.split("/")
+        paths = list((cpu / folder).rglob(name))
+        if len(paths) != 1:
+            raise ValueError(f"{self.name}: cpu/{folder} has {len(paths)} files named {name}")
+        return paths[0]
 
     def planted_in(self, source: str) -> str:
         pattern = r"\s+".join(map(re.escape, self.text.split()))
@@ -126,10 +134,10 @@ FAULTS = [
         "symbols",
     ),
     Fault(
-        "peer-copy-does-not-wait",
+        "peer-copy-uses-null-stream",
         "runtime/copy_linear.cpp",
-        "for (const int device : devices) synchronize_device(device);",
-        "(void)devices;",
+        "get_device(from_device); issue(",
+        "get_device(from_device); stream = nullptr; issue(",
         "peers",
     ),
     Fault(
@@ -267,7 +275,7 @@ FAULTS = [
     ),
     Fault(
         "shared-arrays-unaligned",
-        "compiler/lower/shared_memory.cpp",
+        "compiler/shared_memory.cpp",
         "alignTo(size, alignment)",
         "size",
         "shared",

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SUITE = ROOT / "tests/src"
 # A test that doesn't build shows a badly written fault, not a good test.
 CAUGHT = ("failed", "crashed", "timeout")
+SOUND = ("passed", "skipped")
 
 
 class Workshop:
@@ -36,7 +37,7 @@ class Workshop:
         call("cmake", "-S", self.source, "-B", self.build, "-GNinja", hipcc, unoptimised)
         self.install(self.sound)
         results = self.run_suite(self.sound, self.folder / "tests")
-        if failures := [name for name, status in results.items() if status != "passed"]:
+        if failures := [name for name, status in results.items() if status not in SOUND]:
             sys.exit(f"these don't pass even with no fault planted: {', '.join(failures)}")
 
     def install(self, prefix: Path) -> None:
@@ -56,7 +57,7 @@ class Workshop:
         return {test["name"]: test["status"] for test in json.loads(report.read_text())["tests"]}
 
     def tests_that_catch(self, fault: Fault) -> list[str]:
-        file = self.source / fault.file
+        file = fault.path_in(self.source)
         original = file.read_text()
         try:
             file.write_text(fault.planted_in(original))
@@ -95,7 +96,7 @@ def main() -> int:
     faults = [fault for fault in FAULTS if fault.name in arguments.names] or FAULTS
     try:
         for fault in faults:
-            fault.planted_in((ROOT / "cpu" / fault.file).read_text())
+            fault.planted_in(fault.path_in(ROOT / "cpu").read_text())
     except (OSError, ValueError) as error:
         sys.exit(f"the table of faults no longer fits the source: {error}")
 

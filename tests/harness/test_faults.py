@@ -9,5 +9,5 @@ def test_each_fault_still_fits_the_cpu_device():
     faults = runpy.run_path(ROOT / "tests/faults/faults.py")["FAULTS"]
     assert faults
     for fault in faults:
-        source = (ROOT / "cpu" / fault.file).read_text()
+        source = fault.path_in(ROOT / "cpu").read_text()
         assert fault.planted_in(source) != source

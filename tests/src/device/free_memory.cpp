@@ -20,7 +20,7 @@ size_t freeBytes() {
 int main() {
   const size_t bytes = size_t{128} << 20;
   const size_t bookkeeping = size_t{16} << 20;
-  makeContext();
+  const DeviceArray<int> warmUp(1);  // A runtime takes memory for its queues when first used.
   const size_t before = freeBytes();
   void* memory = nullptr;
   HIPCHECK(hipMalloc(&memory, bytes));

@@ -8,6 +8,12 @@
 
 #include "suite.h"
 
+std::string busAddress(int ordinal) {
+  char address[32] = "";
+  HIPCHECK(hipDeviceGetPCIBusId(address, sizeof address, ordinal));
+  return address;
+}
+
 int main() {
   int count = 0;
   HIPCHECK(hipGetDeviceCount(&count));
@@ -29,11 +35,12 @@ int main() {
     CHECK_EQ(std::string(name), properties.name);
     CHECK_EQ(bytes, properties.totalGlobalMem);
 
-    char address[32] = "";
+    // The partitions of one GPU may share an address, which then leads to the first of them.
+    const auto addresses = tabulate(count, busAddress);
+    const auto first = std::find(addresses.begin(), addresses.end(), addresses[ordinal]);
     int found = -1;
-    HIPCHECK(hipDeviceGetPCIBusId(address, sizeof address, ordinal));
-    HIPCHECK(hipDeviceGetByPCIBusId(&found, address));
-    CHECK_EQ(found, ordinal);
+    HIPCHECK(hipDeviceGetByPCIBusId(&found, addresses[ordinal].c_str()));
+    CHECK_EQ(found, first - addresses.begin());
   }
   passed();
 }

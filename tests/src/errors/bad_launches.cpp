@@ -24,7 +24,7 @@ int main() {
   CHECK_REFUSED(launch(1, dim3(1, 0, 1), 0));
   CHECK_REFUSED(launch(1, device.maxThreadsPerBlock + 1, 0));
   CHECK_REFUSED(launch(1, dim3(device.maxThreadsPerBlock / 4, 2, 3), 0));
-  CHECK_REFUSED(launch(1, 1, device.sharedMemPerBlock + 1));
+  if (kRefusesExcessSharedMemory) CHECK_REFUSED(launch(1, 1, device.sharedMemPerBlock + 1));
   CHECK_EQ(count.read(), 0);
 
   HIPCHECK(launch(3, dim3(device.maxThreadsPerBlock / 4, 2, 2), 0));

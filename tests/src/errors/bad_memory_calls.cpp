@@ -17,9 +17,11 @@ int main() {
   HIPCHECK_API(hipMalloc(&memory, size_t{1} << 46), hipErrorOutOfMemory);
   CHECK_REFUSED(hipMalloc(&memory, SIZE_MAX / 2));
   HIPCHECK_API(hipMalloc(nullptr, 4), hipErrorInvalidValue);
-  CHECK_REFUSED(hipFree(host.data()));
-  CHECK_REFUSED(hipFree(device + 1));
-  CHECK_REFUSED(hipHostFree(host.data()));
+  if (refusesForeignMemory()) {
+    CHECK_REFUSED(hipFree(host.data()));
+    CHECK_REFUSED(hipHostFree(host.data()));
+  }
+  if (kOnNvidia) CHECK_REFUSED(hipFree(device + 1));  // AMD frees the whole allocation.
 
   HIPCHECK_API(hipMemcpy(nullptr, host.data(), 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
   HIPCHECK_API(hipMemcpy(host.data(), nullptr, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);

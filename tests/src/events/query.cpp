@@ -8,6 +8,8 @@
 
 #include "suite.h"
 
+#include "support/gate.h"
+
 int main() {
   const Stream stream;
   const Event before, after, unrecorded;

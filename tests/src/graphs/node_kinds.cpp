@@ -43,7 +43,7 @@ int main() {
     trying("launch %d", launch);
     const auto inputs = randomBetween(kHalf, -1000, 1000);
     std::copy(inputs.begin(), inputs.end(), in.get());
-    executable.run();
+    kRelaunchesHostNodes ? executable.run() : Executable(graph).run();
     CHECK_EQ(out.read(),
              tabulate(2 * kHalf, [&](size_t i) { return i < kHalf ? -inputs[i] : -0x01020304; }));
   }

@@ -11,6 +11,9 @@
 
 __host__ __device__ unsigned lengthOf(size_t owner) { return 1 + owner * 37 % 200; }
 
+// AMD's heap packs blocks of 24 bytes, for what doesn't fit in 16.
+size_t alignmentFor(unsigned length) { return !kOnNvidia && length > 16 && length <= 24 ? 8 : 16; }
+
 __global__ void allocate(uint8_t** blocks) {
   const size_t me = globalIndex();
   blocks[me] = static_cast<uint8_t*>(malloc(lengthOf(me)));
@@ -38,9 +41,11 @@ int main() {
   for (int round = 0; round < 3; ++round) {
     trying("round %d", round);
     allocate<<<5, 67>>>(blocks);
-    for (const uint8_t* block : blocks.read()) {
-      HIPASSERT(block != nullptr);
-      CHECK_EQ(reinterpret_cast<uintptr_t>(block) % 16, 0);
+    checkHostCallingLaunch(hipGetLastError());
+    const auto addresses = blocks.read();
+    for (size_t owner = 0; owner < addresses.size(); ++owner) {
+      HIPASSERT(addresses[owner] != nullptr);
+      CHECK_EQ(reinterpret_cast<uintptr_t>(addresses[owner]) % alignmentFor(lengthOf(owner)), 0);
     }
     sumAndFree<<<5, 67>>>(blocks, sums);
     CHECK_EQ(sums.read(), tabulate(sums.size(), [](size_t i) { return i % 251 * lengthOf(i); }));

@@ -14,13 +14,16 @@ __device__ int cube(int n) { return n * n * n; }
 using Function = int (*)(int);
 __device__ Function functions[] = {fibonacci, cube};
 
-struct Dispatch {
-  __device__ int operator()(int i) const { return functions[i % 2](i / 2 % 9); }
-};
+__global__ void dispatch(int* results) {
+  const int i = globalIndex();
+  results[i] = functions[i % 2](i / 2 % 9);
+}
 
 int main() {
-  const auto inputs = countUp(200);
-  CHECK_EQ(mapOnDevice<int>(inputs, Dispatch{}), mapOnHost(inputs, [](int i) {
+  const DeviceArray<int> results(200);
+  dispatch<<<2, 100>>>(results);
+  checkHostCallingLaunch(hipGetLastError());
+  CHECK_EQ(results.read(), tabulate(results.size(), [](int i) {
              const int sequence[] = {0, 1, 1, 2, 3, 5, 8, 13, 21};
              const int n = i / 2 % 9;
              return i % 2 == 0 ? sequence[n] : n * n * n;

@@ -41,6 +41,7 @@ int main() {
   const DeviceArray<Shape*> shapes(150);
   const DeviceArray<int> areas(150), destroyed(1, 0);
   create<<<2, 75>>>(shapes, destroyed);
+  checkHostCallingLaunch(hipGetLastError());
   measureAndDelete<<<3, 50>>>(shapes, areas);
   CHECK_EQ(areas.read(), tabulate(150, [](int i) { return i % 3 == 0 ? 2 * i : i * i; }));
   CHECK_EQ(destroyed.read(), 50);

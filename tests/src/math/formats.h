@@ -39,9 +39,12 @@ constexpr Format kBfloat16{16, 7, 127, 0x7F7F, Format::kInfinitiesAndNans};
 
 // `Widen` turns each bit pattern into the float that it stands for.
 template <typename Widen>
-void checkWidening(const Format& format) {
-  checkFunction<Widen>(countUp<uint16_t>(1 << format.width),
-                       [&](int bits) { return format.valueOf(bits); });
+void checkWidening(const Format& format, bool withInfinities = true) {
+  std::vector<uint16_t> patterns;
+  for (int bits = 0; bits < 1 << format.width; ++bits) {
+    if (withInfinities || !std::isinf(format.valueOf(bits))) patterns.push_back(bits);
+  }
+  checkFunction<Widen>(patterns, [&](int bits) { return format.valueOf(bits); });
 }
 
 // `Narrow` gives the bits of the nearest value, and of the even one at each midpoint between two.

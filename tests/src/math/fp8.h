@@ -45,7 +45,7 @@ struct Narrow {
 template <typename Type>
 void checkFp8(const Format& format) {
   trying("%d bits of fraction", format.fractionBits);
-  checkWidening<Widen<Type>>(format);
+  checkWidening<Widen<Type>>(format, kWidensFp8Infinity);
   checkRounding<Narrow<Type>>(format);
   const float beyond = 1.5f * format.valueOf(format.largest);
   CHECK_EQ(mapOnDevice<int>(std::vector{beyond, -1e30f}, Narrow<Type>{}),

@@ -47,7 +47,9 @@ void checkRegistered() {
     CHECK_EQ(host, plus(inputs, round));
     CHECK_EQ(copy.read(), host);
   }
-  HIPCHECK_API(hipHostUnregister(host.data()), hipErrorHostMemoryNotRegistered);
+  if (refusesForeignMemory()) {
+    HIPCHECK_API(hipHostUnregister(host.data()), hipErrorHostMemoryNotRegistered);
+  }
 }
 
 int main() {

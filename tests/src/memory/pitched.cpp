@@ -28,6 +28,7 @@ void checkAndFree(void* memory, size_t pitch, unsigned width, unsigned height, u
 }
 
 int main() {
+  if (!kHasPitchWithoutImages) requireImages();
   for (const unsigned width : {1, 64, 129}) {
     void* memory = nullptr;
     size_t pitch = 0;

@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
   HIPCHECK(hipModuleUnload(module));
 
   trying("hipModuleLoadDataEx");
-  hipJitOption option = kJitMaxRegisters;
+  hipJitOption option = hipJitOptionMaxRegisters;
   void* value = reinterpret_cast<void*>(64);
   HIPCHECK(hipModuleLoadDataEx(&module, image.c_str(), 1, &option, &value));
   checkWeigh(module);

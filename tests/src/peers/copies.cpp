@@ -20,16 +20,17 @@ int main() {
     const auto inputs = randomBetween(count, -1000, 1000);
     HIPCHECK(hipSetDevice(1));
     const DeviceArray<int> away(count);
-    const Stream stream;
+    const Stream stream(hipStreamNonBlocking);
     HIPCHECK(hipSetDevice(0));
     const DeviceArray<int> home(inputs);
     delay(nullptr);
-    addOnDevice<int>(home, count, 100);  // A peer copy waits for the work of both devices.
+    addOnDevice<int>(home, count, 100);
+    HIPCHECK(hipMemcpyPeer(away, 1, home, 0, home.bytes()));  // AMD waits only for this device.
+    CHECK_EQ(away.read(), plus(inputs, 100));
+
     HIPCHECK(hipSetDevice(1));
     CHECK_EQ(ownerOf(home), 0);
     CHECK_EQ(ownerOf(away), 1);
-
-    HIPCHECK(hipMemcpyPeer(away, 1, home, 0, home.bytes()));
     delay(stream);
     addOnDevice<int>(away, count, 9, stream);
     HIPCHECK(hipMemcpyPeerAsync(home, 0, away, 1, home.bytes(), stream));

@@ -8,6 +8,8 @@
 
 #include "suite.h"
 
+#include "support/gate.h"
+
 __device__ int counter = 100;
 
 __global__ void bump(int amount) { counter += amount; }

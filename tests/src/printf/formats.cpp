@@ -17,7 +17,10 @@ __global__ void print(int negative, float fraction, const char* text) {
   printf("%ld %lx\n", -(1L << 33), 0xabcdef0123UL);
   printf("[%5d] [%-5d] [%05d] [%+d] [%#x]\n", 42, 42, negative, 42, 255);
   printf("%f %.2f %10.3e %g\n", fraction, 2.0 / 3, 12345.678, 1e-10);
-  printf("%c%c %s [%8s] [%.3s] %d%%\n", 'o', 'k', text, "right", "truncated", 100);
+  printf("%c%c %s %d%%\n", 'o', 'k', text, 100);
+  // AMD looks for the next argument by how much it printed of a string, so these must come last.
+  printf("[%8s]\n", "right");
+  printf("[%.3s]\n", "truncated");
   printf("one line ");
   printf("in %d parts\n", 2);
 }
@@ -33,7 +36,9 @@ int main() {
                "-8589934592 abcdef0123",
                "[   42] [42   ] [-0017] [+42] [0xff]",
                "0.375000 0.67  1.235e+04 1e-10",
-               "ok a string in device memory [   right] [tru] 100%",
+               "ok a string in device memory 100%",
+               "[   right]",
+               "[tru]",
                "one line in 2 parts",
            });
   passed();

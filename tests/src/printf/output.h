@@ -13,10 +13,12 @@ std::vector<std::string> linesPrintedBy(Launch launch) {
   fflush(stdout);
   dup2(fileno(file), STDOUT_FILENO);
   launch();
+  const hipError_t launched = hipGetLastError();
   const hipError_t status = hipDeviceSynchronize();
   fflush(stdout);
   dup2(console, STDOUT_FILENO);
   close(console);
+  checkHostCallingLaunch(launched);
   HIPCHECK(status);
 
   std::vector<std::string> lines;

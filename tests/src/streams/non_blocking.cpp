@@ -8,6 +8,8 @@
 
 #include "suite.h"
 
+#include "support/gate.h"
+
 void checkOvertakes(hipStream_t running, hipStream_t held) {
   const auto inputs = randomBits<int>(100);
   const DeviceArray<int> device(inputs);

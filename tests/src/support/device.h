@@ -5,6 +5,7 @@
 
 #include "checks.h"
 #include "handles.h"
+#include "versions.h"
 
 namespace suite {
 
@@ -39,6 +40,18 @@ inline void requireInKernels(const bool& available, const char* what) {
   bool onDevice = true;
   HIPCHECK(hipMemcpyFromSymbol(&onDevice, HIP_SYMBOL(available), sizeof onDevice));
   if (!onDevice) skip(("this HIP has no " + std::string(what) + " for this device").c_str());
+}
+
+// On AMD, a kernel that prints, allocates or calls through a pointer is given a line to the host.
+// That takes PCIe atomics, without which its launch is refused with this error.
+inline void checkHostCallingLaunch(hipError_t status) {
+  if (!kOnNvidia && status == hipErrorIllegalState) skip("the device has no PCIe atomics");
+  HIPCHECK(status);
+}
+
+// Where kernels can reach any address (XNACK), older AMD runtimes take all memory for their own.
+inline bool refusesForeignMemory() {
+  return kKnowsItsMemoryUnderXnack || !attribute(hipDeviceAttributePageableMemoryAccess);
 }
 
 // On NVIDIA, modules and other driver-style calls need a context, which a runtime call makes.

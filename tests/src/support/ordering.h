@@ -1,7 +1,6 @@
 // Making the order of asynchronous work visible.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -39,29 +38,5 @@ void waitUntil(const char* what, Condition condition) {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
 }
-
-// Holds a stream up until open(), for checking what must *not* wait. While it is shut, don't
-// allocate, free or launch a kernel for the first time: CUDA may wait for every stream then.
-class Gate {
- public:
-  explicit Gate(hipStream_t stream) { HIPCHECK(hipStreamAddCallback(stream, hold, this, 0)); }
-  ~Gate() {
-    open();
-    waitUntil("the stream passes its gate", [this] { return passed_.load(); });
-  }
-
-  void open() { open_ = true; }
-
- private:
-  static void hold(hipStream_t, hipError_t, void* self) {
-    auto* gate = static_cast<Gate*>(self);
-    waitUntil("the gate opens: a call waited for a stream that it shouldn't wait for",
-              [gate] { return gate->open_.load(); });
-    gate->passed_ = true;
-  }
-
-  std::atomic<bool> open_{false};
-  std::atomic<bool> passed_{false};
-};
 
 }  // namespace suite

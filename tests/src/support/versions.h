@@ -49,11 +49,19 @@ namespace suite {
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 constexpr bool kOnNvidia = true;
-constexpr hipJitOption kJitMaxRegisters = CU_JIT_MAX_REGISTERS;
 #else
 constexpr bool kOnNvidia = false;
-constexpr hipJitOption kJitMaxRegisters = hipJitOptionMaxRegisters;
 #endif
+
+// What CUDA does, and AMD's HIP (with the CPU device) is known to do from some version on.
+constexpr bool kRefusesExcessSharedMemory = kOnNvidia || HIP_IS_AT_LEAST(5, 5);
+constexpr bool kRelaunchesHostNodes = kOnNvidia || HIP_IS_AT_LEAST(5, 5);
+constexpr bool kRefusesWaitInCapture = kOnNvidia || HIP_IS_AT_LEAST(5, 5);
+constexpr bool kTakesSurfaceFlag = kOnNvidia || HIP_IS_AT_LEAST(5, 7);
+constexpr bool kKnowsItsMemoryUnderXnack = kOnNvidia || HIP_IS_AT_LEAST(5, 7);
+constexpr bool kRefusalInvalidatesCapture = kOnNvidia || HIP_IS_AT_LEAST(6, 2);
+constexpr bool kHasPitchWithoutImages = kOnNvidia || HIP_IS_AT_LEAST(6, 2);
+constexpr bool kWidensFp8Infinity = kOnNvidia || HIP_IS_AT_LEAST(7, 2);
 
 inline hipMemoryType memoryTypeOf(const hipPointerAttribute_t& attributes) {
 #if HIP_IS_AT_LEAST(6, 0)

@@ -28,8 +28,9 @@ int main() {
   const size_t width = 37, height = 10;
   const auto pixels = randomBetween(width * height, -1.0f, 1.0f);
   std::vector<float> result(pixels.size());
-  const Image source(pixels, width, hipArraySurfaceLoadStore);
-  const Image target(result, height, hipArraySurfaceLoadStore);
+  const unsigned flags = kTakesSurfaceFlag ? hipArraySurfaceLoadStore : hipArrayDefault;
+  const Image source(pixels, width, flags);
+  const Image target(result, height, flags);
   hipSurfaceObject_t from = surfaceOf(source);
   hipSurfaceObject_t to = surfaceOf(target);
   transpose<<<height, width>>>(from, to);

@@ -8,6 +8,8 @@
 
 #include "suite.h"
 
+#include "support/gate.h"
+
 int main() {
   const DeviceArray<int> values(100, 7);
   const PinnedArray<int> out(100);

@@ -50,9 +50,10 @@ void checkTeams(void (*kernel)(const Player*, Answer*), int run, Check check) {
       {"two halves", tabulate(threads, [=](int i) { return 1 + i % lanes / (lanes / 2); })},
       {"scattered teams", tabulate(threads, [&](int i) { return drawn[i / run]; })},
   };
+  const std::pair<int, int> ranges[] = {{-1000000, 1000000}, {0, 3}, {0, 0}, {7, 7}};
   for (const auto& lineUp : lineUps) {
     const std::vector<int>& numbers = lineUp.second;
-    for (const auto& range : {std::pair{-1000000, 1000000}, {0, 3}, {0, 0}, {7, 7}}) {
+    for (const auto& range : ranges) {
       trying("%s, with values from %d to %d", lineUp.first, range.first, range.second);
       const auto values = randomBetween(threads, range.first, range.second);
       const auto players = tabulate(threads, [&](size_t i) {
