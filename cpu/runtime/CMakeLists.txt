@@ -14,6 +14,8 @@ add_library(amdhip64 SHARED
   device.cpp
   device_control.cpp
   device_properties.cpp
+  entry_points.cpp
+  error_names.cpp
   event.cpp
   fill.cpp
   function_attributes.cpp
@@ -23,6 +25,8 @@ add_library(amdhip64 SHARED
   handles.cpp
   ipc.cpp
   launch.cpp
+  launch_attributes.cpp
+  library.cpp
   managed_memory.cpp
   memory.cpp
   memory_pool.cpp
@@ -37,7 +41,8 @@ add_library(amdhip64 SHARED
   stream_operations.cpp
   texture.cpp
   texture_reference.cpp
-  unsupported.cpp)
+  unsupported.cpp
+  unsupported_tools.cpp)
 target_include_directories(amdhip64 PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(amdhip64 PUBLIC hip_headers PRIVATE hit_exec Threads::Threads ${CMAKE_DL_LIBS})
 # As one translation unit it builds in half the time that it takes with a precompiled header.

@@ -91,6 +91,15 @@ void release_in_order(const AllocationPtr& allocation, Stream& stream) {
   remove_from_map(*allocation);
 }
 
+void release_after_queued_work(const AllocationPtr& allocation) {
+  std::vector<Point> ends = queued_work(allocation->device);
+  if (ends.empty()) return release(allocation);
+  const auto stream = std::make_shared<Stream>(allocation->device, Stream::Kind::kNonBlocking);
+  stream->enqueue(nullptr, std::move(ends));
+  release_in_order(allocation, *stream);
+  stream->close();
+}
+
 void release_allocations_of(int device) {
   std::vector<AllocationPtr> doomed;
   for (const auto& [start, allocation] : allocations) {
@@ -124,6 +133,13 @@ AllocationPtr find_allocation(const void* address, size_t bytes) {
 AllocationPtr get_allocation(const void* address, size_t bytes) {
   auto allocation = find_allocation(address);
   require(allocation && allocation->holds(address, bytes));
+  return allocation;
+}
+
+AllocationPtr get_freeable(const void* address) {
+  auto allocation = get_allocation(address);
+  const Kind kind = allocation->kind;
+  require(kind == Kind::kDevice || kind == Kind::kManaged || kind == Kind::kPinned);
   return allocation;
 }
 

@@ -67,6 +67,8 @@ void release(const AllocationPtr& allocation);
 void release_allocations_of(int device);
 // Gone for the host at once, but kernels already in the stream can still use it.
 void release_in_order(const AllocationPtr& allocation, Stream& stream);
+// The same, for the work that is queued anywhere on its device.
+void release_after_queued_work(const AllocationPtr& allocation);
 // Waits for the work that might use the memory, then releases it.
 void synchronize_and_release(const AllocationPtr& allocation);
 
@@ -74,6 +76,9 @@ void synchronize_and_release(const AllocationPtr& allocation);
 AllocationPtr find_allocation(const void* address, size_t bytes = 1);
 // The one that holds the whole range. Fails with hipErrorInvalidValue.
 AllocationPtr get_allocation(const void* address, size_t bytes = 1);
+
+// As in ROCm, each freeing function takes memory from any allocating one, by any address in it.
+AllocationPtr get_freeable(const void* address);
 
 size_t free_bytes(int device);
 

@@ -1,5 +1,7 @@
 #include "runtime/api.h"
 
+#include <hip/hiprtc.h>
+
 #include <cstdio>
 #include <new>
 #include <system_error>
@@ -15,15 +17,7 @@ struct Failure {
 };
 
 thread_local hipError_t last_error = hipSuccess;
-
-// Not a switch: some codes have two names, and the first is the current one.
-const char* name_of(hipError_t error) {
-#define HIP_ERROR(name) \
-  if (error == (name)) return #name;
-#include "errors.inc"
-#undef HIP_ERROR
-  return nullptr;
-}
+thread_local hipError_t last_result = hipSuccess;
 
 }  // namespace
 
@@ -40,8 +34,19 @@ void unsupported(const std::string& feature) {
   fail(hipErrorNotSupported);
 }
 
+int refuse_rtc_function(const char* name) {
+  explain(std::string(name) + " is not supported");
+  return HIPRTC_ERROR_INTERNAL_ERROR;
+}
+
 int refuse_function(const char* name) {
   return api([&] { unsupported(name); });
+}
+
+hipError_t note_result(hipError_t result) {
+  const bool is_error = result != hipSuccess && result != hipErrorNotReady;
+  if (is_error || !rocm::kLastErrorIsSticky) last_error = result;
+  return last_result = result;
 }
 
 hipError_t enter_api(void (*call)(void*), void* body) {
@@ -50,12 +55,12 @@ hipError_t enter_api(void (*call)(void*), void* body) {
     call(body);
     return hipSuccess;
   } catch (const Failure& failure) {
-    return last_error = failure.error;
+    return failure.error;
   } catch (const std::bad_alloc&) {
-    return last_error = hipErrorOutOfMemory;
+    return hipErrorOutOfMemory;
   } catch (const std::system_error& error) {
     explain(error.what());
-    return last_error = hipErrorOperatingSystem;
+    return hipErrorOperatingSystem;
   }
 }
 
@@ -67,21 +72,8 @@ hipError_t hipGetLastError() { return std::exchange(last_error, hipSuccess); }
 
 hipError_t hipPeekAtLastError() { return last_error; }
 
-const char* hipGetErrorName(hipError_t error) {
-  const char* name = name_of(error);
-  return name != nullptr ? name : "hipErrorUnknown";
+#ifdef HIT_DECLARES_hipExtGetLastError
+hipError_t hipExtGetLastError() {
+  return std::exchange(rocm::kLastResultIsKeptApart ? last_result : last_error, hipSuccess);
 }
-
-// ROCm 5.2 gives the name here too, and tests compare with it.
-const char* hipGetErrorString(hipError_t error) { return hipGetErrorName(error); }
-
-hipError_t hipDrvGetErrorName(hipError_t error, const char** name) {
-  return api([&] {
-    checked(name) = name_of(error);
-    require(*name != nullptr);
-  });
-}
-
-hipError_t hipDrvGetErrorString(hipError_t error, const char** text) {
-  return hipDrvGetErrorName(error, text);
-}
+#endif

@@ -15,6 +15,7 @@
 #include <mutex>
 #include <string>
 
+#include "declared.h"
 #include "runtime/hip_version.h"
 
 namespace hit::runtime {
@@ -60,19 +61,26 @@ class Unlocked {
 };
 
 hipError_t enter_api(void (*call)(void*), void* body);
+// Keeps a call's result for hipGetLastError, and returns it.
+hipError_t note_result(hipError_t result);
 
-// Runs `body` under the lock. A failure is returned, and kept as the thread's last error.
+// Runs `body` under the lock, and leaves the last error alone.
 template <class Body>
-hipError_t api(Body body) {
+hipError_t quietly(Body body) {
   return enter_api([](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
 }
 
-// For a body that returns whether work has finished. hipErrorNotReady is not a last error.
+template <class Body>
+hipError_t api(Body body) {
+  return note_result(quietly(body));
+}
+
+// For a body that returns whether work has finished.
 template <class Body>
 hipError_t query(Body is_ready) {
   bool ready = true;
-  const hipError_t error = api([&] { ready = is_ready(); });
-  return ready ? error : hipErrorNotReady;
+  const hipError_t error = quietly([&] { ready = is_ready(); });
+  return note_result(ready ? error : hipErrorNotReady);
 }
 
 }  // namespace hit::runtime

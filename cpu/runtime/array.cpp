@@ -156,12 +156,11 @@ hipError_t hipArray3DCreate(hipArray** array, const HIP_ARRAY3D_DESCRIPTOR* desc
 
 hipError_t hipArrayDestroy(hipArray* handle) {
   return api([&] {
-    const auto array = get<Array>(handle);
+    refuse_during_capture();
+    const auto array = get_doomed<Array>(handle, hipErrorContextIsDestroyed);
     synchronize_and_release(array->memory);
     destroy_handle(handle);
   });
 }
 
-hipError_t hipFreeArray(hipArray* array) {
-  return array == nullptr ? hipSuccess : hipArrayDestroy(array);
-}
+hipError_t hipFreeArray(hipArray* array) { return hipArrayDestroy(array); }

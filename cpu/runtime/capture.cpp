@@ -11,7 +11,7 @@ namespace hit::runtime {
 
 struct Capture : Object {
   using Object::Object;
-  // Ends the capture. The graph goes too, unless it has been taken.
+  // Ends the capture. The graph goes too, unless it is the program's.
   void close() override;
 
   void* handle = nullptr;  // so that a device reset ends it
@@ -20,6 +20,7 @@ struct Capture : Object {
   std::thread::id thread = std::this_thread::get_id();
   hipGraph_t graph = nullptr;
   std::vector<std::shared_ptr<Stream>> streams;  // the origin first; empty once it has ended
+  bool owns_graph = true;                        // false if the program gave it
   bool spoiled = false;
 };
 
@@ -32,6 +33,24 @@ thread_local hipStreamCaptureMode thread_capture_mode = hipStreamCaptureModeGlob
 [[noreturn]] void spoil(Capture& capture, hipError_t error) {
   capture.spoiled = true;
   fail(error);
+}
+
+// For what AMD's runtime refuses too. Older versions let the capture go on.
+[[noreturn]] void refuse(Capture& capture, hipError_t error) {
+  if (rocm::kRefusalSpoilsCapture) capture.spoiled = true;
+  fail(error);
+}
+
+// Refuses the call if any capture forbids it, and for all of those at once.
+template <class Forbids>
+void refuse_if(hipError_t error, Forbids forbids) {
+  bool refused = false;
+  for (Capture* capture : active_captures) {
+    if (!forbids(*capture)) continue;
+    refused = true;
+    if (rocm::kRefusalSpoilsCapture) capture->spoiled = true;
+  }
+  require(!refused, error);
 }
 
 void require_mode(hipStreamCaptureMode mode) {
@@ -50,7 +69,7 @@ Capture* capture_blocking(const Stream& stream) {
 }
 
 void require_uncaptured(Stream& stream) {
-  if (is_capturing(stream)) spoil(*stream.captured.capture, hipErrorStreamCaptureUnsupported);
+  if (is_capturing(stream)) refuse(*stream.captured.capture, hipErrorStreamCaptureUnsupported);
 }
 
 void add_missing(std::vector<hipGraphNode_t>& nodes, const std::vector<hipGraphNode_t>& more) {
@@ -80,17 +99,40 @@ bool is_joined(const Capture& capture) {
   return true;
 }
 
+// Captures into `graph` after `nodes`, or into a new graph if that is null.
+void begin_capture(hipStream_t handle, hipStreamCaptureMode mode, hipGraph_t graph,
+                   const std::vector<hipGraphNode_t>& nodes) {
+  require(!rocm::is_null_stream(handle), hipErrorStreamCaptureUnsupported);
+  require_mode(mode);
+  const auto stream = get_stream(handle);
+  require(!stream->captured.capture, hipErrorIllegalState);
+
+  const auto capture = std::make_shared<Capture>(stream->device);
+  capture->handle = make_handle<void*>(capture);
+  capture->id = ++last_capture_id;
+  capture->mode = mode;
+  capture->owns_graph = graph == nullptr;
+  capture->graph = graph != nullptr ? graph : make_handle<hipGraph_t>(std::make_shared<Graph>());
+  get<Graph>(capture->graph)->is_borrowed = true;
+  capture->streams = {stream};
+  stream->captured = {capture, {}};
+  add_missing(stream->captured.nodes, nodes);
+  active_captures.push_back(capture.get());
+}
+
 }  // namespace
 
 void Capture::close() {
   active_captures.erase(std::find(active_captures.begin(), active_captures.end(), this));
   for (const auto& stream : streams) stream->captured = {};
   streams.clear();
-  destroy_handle(graph);
+  get<Graph>(graph)->is_borrowed = false;
+  if (owns_graph) destroy_handle(graph);
 }
 
 bool is_capturing(Stream& stream) {
-  if (Capture* capture = capture_blocking(stream)) spoil(*capture, hipErrorStreamCaptureImplicit);
+  Capture* blocking = rocm::kCaptureForbidsNullStream ? capture_blocking(stream) : nullptr;
+  if (blocking != nullptr) refuse(*blocking, hipErrorStreamCaptureImplicit);
   const auto& capture = stream.captured.capture;
   require(!capture || !capture->spoiled, hipErrorStreamCaptureInvalidated);
   return capture != nullptr;
@@ -111,26 +153,50 @@ void run_now(Stream& stream, const Job& job) {
   stream.run([&job] { job.run(); });
 }
 
-std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle) {
-  auto stream = get_stream(handle);
-  require_uncaptured(*stream);
+std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use,
+                                              hipError_t error) {
+  auto stream = get_stream(handle, error);
+  if (is_capturing(*stream)) {
+    explain(std::string("capturing ") + use + " is not supported");
+    spoil(*stream->captured.capture, hipErrorStreamCaptureUnsupported);
+  }
   return stream;
 }
 
 void refuse_during_capture() {
   if (thread_capture_mode == hipStreamCaptureModeRelaxed) return;
-  for (Capture* capture : active_captures) {
-    const bool forbids = capture->thread == std::this_thread::get_id()
-                             ? capture->mode != hipStreamCaptureModeRelaxed
-                             : capture->mode == hipStreamCaptureModeGlobal &&
-                                   thread_capture_mode == hipStreamCaptureModeGlobal;
-    if (forbids) spoil(*capture, hipErrorStreamCaptureUnsupported);
-  }
+  refuse_if(hipErrorStreamCaptureUnsupported, [](const Capture& capture) {
+    return capture.thread == std::this_thread::get_id()
+               ? capture.mode != hipStreamCaptureModeRelaxed
+               : capture.mode == hipStreamCaptureModeGlobal &&
+                     thread_capture_mode == hipStreamCaptureModeGlobal;
+  });
 }
 
-void refuse_captured_event(const CapturePosition& recorded) {
-  if (recorded.capture && !recorded.capture->streams.empty()) {
-    spoil(*recorded.capture, hipErrorCapturedEvent);
+void refuse_setting_during_capture() {
+  if (rocm::kCaptureForbidsSettings) refuse_during_capture();
+}
+
+void refuse_stream_wait(Stream& stream) {
+  if (!rocm::kCaptureForbidsStreamWaits) return;
+  require_uncaptured(stream);
+  if (stream.kind != Stream::Kind::kNull) refuse_during_capture();
+}
+
+void refuse_device_wait() {
+  refuse_if(hipErrorStreamCaptureUnsupported,
+            [](const Capture&) { return rocm::kCaptureForbidsDeviceWait; });
+}
+
+void refuse_synchronous_copy() {
+  refuse_if(hipErrorStreamCaptureImplicit, [](const Capture& capture) {
+    return rocm::kAnyCaptureForbidsSynchronousCopies || capture.mode == hipStreamCaptureModeGlobal;
+  });
+}
+
+void refuse_captured_event(const CapturePosition& recorded, hipError_t error) {
+  if (error != hipSuccess && recorded.capture && !recorded.capture->streams.empty()) {
+    refuse(*recorded.capture, error);
   }
 }
 
@@ -164,25 +230,25 @@ void abandon_capture(Stream& stream) {
 
 using namespace hit::runtime;
 
-hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode) {
-  return api([&] {
-    require(handle != nullptr, hipErrorStreamCaptureUnsupported);
-    require_mode(mode);
-    const auto stream = get_stream(handle);
-    require(!stream->captured.capture, hipErrorIllegalState);
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  return api([&] { begin_capture(stream, mode, nullptr, {}); });
+}
 
-    const auto graph = std::make_shared<Graph>();
-    graph->is_borrowed = true;
-    const auto capture = std::make_shared<Capture>(stream->device);
-    capture->handle = make_handle<void*>(capture);
-    capture->id = ++last_capture_id;
-    capture->mode = mode;
-    capture->graph = make_handle<hipGraph_t>(graph);
-    capture->streams = {stream};
-    stream->captured.capture = capture;
-    active_captures.push_back(capture.get());
+#ifdef HIT_DECLARES_hipStreamBeginCaptureToGraph
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t handle,
+                                        const hipGraphNode_t* dependencies,
+                                        const hipGraphEdgeData* edges, size_t count,
+                                        hipStreamCaptureMode mode) {
+  return api([&] {
+    if (edges != nullptr) unsupported("data on a graph's edges");
+    const auto graph = get<Graph>(handle);
+    require(!graph->is_borrowed && (count == 0) == (dependencies == nullptr));
+    const std::vector<hipGraphNode_t> nodes(dependencies, dependencies + count);
+    for (hipGraphNode_t node : nodes) graph->own_node(node);
+    begin_capture(stream, mode, handle, nodes);
   });
 }
+#endif
 
 hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t* graph) {
   return api([&] {
@@ -196,8 +262,8 @@ hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t* graph) {
             hipErrorStreamCaptureWrongThread);
 
     if (!capture->spoiled && is_joined(*capture)) {
-      *graph = std::exchange(capture->graph, nullptr);
-      get<Graph>(*graph)->is_borrowed = false;
+      *graph = capture->graph;
+      capture->owns_graph = false;
     }
     destroy_handle(capture->handle);
     require(!capture->spoiled, hipErrorStreamCaptureInvalidated);

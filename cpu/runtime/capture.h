@@ -1,5 +1,5 @@
 // The way into a stream. While a stream is being captured, operations become nodes of a graph
-// instead, and whatever can't become one fails and spoils the capture.
+// instead. What a capture forbids, and whether the attempt spoils it, goes by HIP's version.
 #pragma once
 
 #include "runtime/operation.h"
@@ -13,12 +13,21 @@ void run_now(Stream& stream, const Job& job);
 
 // Fails if the capture is spoiled, or if this is the null stream and it would wait for one.
 bool is_capturing(Stream& stream);
-// For uses of a stream that can't be captured.
-std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle);
-// For calls that allocate or that wait for the whole device. The capture's mode decides.
+// For uses of a stream that we can't capture. `use` names it on stderr.
+std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use,
+                                              hipError_t error = Stream::kBadHandle);
+
+// For calls that allocate or free. The modes of the capture and of the thread decide.
 void refuse_during_capture();
-// For asking about an event that was last recorded at `recorded`.
-void refuse_captured_event(const CapturePosition& recorded);
+// For calls that change a setting of the device or of its memory.
+void refuse_setting_during_capture();
+// For waiting for a stream, or asking whether it is done.
+void refuse_stream_wait(Stream& stream);
+void refuse_device_wait();
+// For hipMemcpy, hipMemset and their like, which take no stream.
+void refuse_synchronous_copy();
+// For an event that was last recorded at `recorded`. With hipSuccess it refuses nothing.
+void refuse_captured_event(const CapturePosition& recorded, hipError_t error);
 
 // The part of hipStreamWaitEvent that concerns captures. False if none is involved.
 bool join_capture(Stream& stream, const CapturePosition& recorded, bool event_is_complete);

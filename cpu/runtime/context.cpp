@@ -1,8 +1,10 @@
 // Driver-style contexts. As in ROCm, a context only selects a device: it owns no resources.
 #include <array>
+#include <vector>
 
 #include "runtime/device.h"
 #include "runtime/handles.h"
+#include "runtime/thread_state.h"
 
 using namespace hit::runtime;
 
@@ -22,9 +24,7 @@ struct PrimaryContext {
 
 std::array<PrimaryContext, kMaxDevices> primary_contexts;
 
-// No vector: it must outlive the thread's destructors.
-thread_local std::array<hipCtx_t, 256> context_stack;
-thread_local size_t context_depth = 0;
+std::vector<hipCtx_t>& context_stack() { return thread_state<std::vector<hipCtx_t>>(); }
 
 PrimaryContext& primary_context(int device) {
   PrimaryContext& primary = primary_contexts[get_device(device).ordinal];
@@ -37,23 +37,23 @@ PrimaryContext& primary_context(int device) {
 // The top of the stack, unless hipSetDevice has since chosen another device.
 hipCtx_t current_context() {
   const int device = current_device().ordinal;
-  if (context_depth > 0) {
-    const auto top = find<Context>(context_stack[context_depth - 1]);
-    if (top && top->ordinal == device) return context_stack[context_depth - 1];
+  if (!context_stack().empty()) {
+    const auto top = find<Context>(context_stack().back());
+    if (top && top->ordinal == device) return context_stack().back();
   }
   return primary_context(device).handle;
 }
 
 void push_context(hipCtx_t context) {
   const int device = get<Context>(context)->ordinal;
-  require(context_depth < context_stack.size(), hipErrorOutOfMemory);
-  context_stack[context_depth++] = context;
+  context_stack().push_back(context);
   set_current_device(device);
 }
 
 void pop_context() {
-  if (context_depth == 0 || --context_depth == 0) return;
-  if (const auto top = find<Context>(context_stack[context_depth - 1])) {
+  if (!context_stack().empty()) context_stack().pop_back();
+  if (context_stack().empty()) return;
+  if (const auto top = find<Context>(context_stack().back())) {
     set_current_device(top->ordinal);
   }
 }
@@ -77,7 +77,7 @@ hipError_t hipCtxDestroy(hipCtx_t context) {
     require(context != nullptr);
     const int device = get<Context>(context)->ordinal;
     require(context != primary_context(device).handle, hipErrorInvalidContext);
-    if (context_depth > 0 && context_stack[context_depth - 1] == context) pop_context();
+    if (!context_stack().empty() && context_stack().back() == context) pop_context();
     destroy_handle(context);
   });
 }
@@ -88,7 +88,7 @@ hipError_t hipCtxPushCurrent(hipCtx_t context) {
 
 hipError_t hipCtxPopCurrent(hipCtx_t* context) {
   return api([&] {
-    require(context_depth > 0, hipErrorInvalidContext);
+    require(!context_stack().empty(), hipErrorInvalidContext);
     if (context != nullptr) *context = current_context();
     pop_context();
   });

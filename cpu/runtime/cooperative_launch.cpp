@@ -30,8 +30,8 @@ std::vector<Part> make_parts(const hipLaunchParams* list, int count, unsigned fl
   std::vector<Part> parts;
   std::bitset<kMaxDevices> taken;
   for (const hipLaunchParams* p = list; p != list + count; ++p) {
-    require(p->stream != nullptr, hipErrorInvalidHandle);
-    const auto stream = get_uncaptured_stream(p->stream);
+    require(!rocm::is_null_stream(p->stream), hipErrorInvalidHandle);
+    const auto stream = get_uncaptured_stream(p->stream, "a launch on several devices");
     require(!taken[stream->device], hipErrorInvalidDevice);
     taken[stream->device] = true;
     const auto parameters =
@@ -55,16 +55,21 @@ void launch_parts(const std::vector<Part>& parts, unsigned flags) {
   if ((flags & hipCooperativeLaunchMultiDeviceNoPostSync) == 0) align_streams(parts);
 }
 
+void launch_cooperatively(hipStream_t handle, const hipKernelNodeParams& parameters,
+                          const rocm::LaunchErrors& errors) {
+  const auto stream = get_stream(handle, errors.bad_stream);
+  const auto launch = std::make_shared<Launch>(stream->device, parameters, errors);
+  make_cooperative(*launch);
+  submit(*stream, launch);
+}
+
 }  // namespace
 
 hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                      unsigned shared_bytes, hipStream_t handle) {
+                                      unsigned shared_bytes, hipStream_t stream) {
   return api([&] {
-    const auto stream = get_stream(handle);
-    const auto launch = std::make_shared<Launch>(
-        stream->device, launch_parameters(kernel, grid, block, arguments, shared_bytes));
-    make_cooperative(*launch);
-    submit(*stream, launch);
+    launch_cooperatively(stream, launch_parameters(kernel, grid, block, arguments, shared_bytes),
+                         rocm::kCooperativeLaunch);
   });
 }
 
@@ -73,8 +78,12 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gri
                                             unsigned block_y, unsigned block_z,
                                             unsigned shared_bytes, hipStream_t stream,
                                             void** arguments) {
-  return hipLaunchCooperativeKernel(static_cast<const void*>(function), {grid_x, grid_y, grid_z},
-                                    {block_x, block_y, block_z}, arguments, shared_bytes, stream);
+  return api([&] {
+    get<Function>(function);
+    const auto parameters = launch_parameters(function, {grid_x, grid_y, grid_z},
+                                              {block_x, block_y, block_z}, arguments, shared_bytes);
+    launch_cooperatively(stream, parameters, rocm::kCooperativeModuleLaunch);
+  });
 }
 
 hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams* list, int count, unsigned flags) {

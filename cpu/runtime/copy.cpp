@@ -78,6 +78,12 @@ void describe(const Place& place, const hipExtent& size, hipArray_t& array, hipP
 
 }  // namespace
 
+hipMemcpyKind plain_direction(hipMemcpyKind kind) {
+  if (static_cast<unsigned>(kind) == rocm::kCopyWithoutComputeUnits) return hipMemcpyDeviceToDevice;
+  require(static_cast<unsigned>(kind) <= hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
+  return kind;
+}
+
 size_t Box::span(const hipExtent& size) const {
   return sum(size.width,
              sum(product(size.height - 1, row_pitch), product(size.depth - 1, slice_pitch)));
@@ -85,9 +91,9 @@ size_t Box::span(const hipExtent& size) const {
 
 Copy::Copy(const Place& to, const Place& from, const hipExtent& size, hipMemcpyKind kind)
     : size_(size) {
-  require(static_cast<unsigned>(kind) <= hipMemcpyDefault, hipErrorInvalidMemcpyDirection);
-  to_ = locate(to, size, kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice);
-  from_ = locate(from, size, kind == hipMemcpyDeviceToHost || kind == hipMemcpyDeviceToDevice);
+  const hipMemcpyKind way = plain_direction(kind);
+  to_ = locate(to, size, way == hipMemcpyHostToDevice || way == hipMemcpyDeviceToDevice);
+  from_ = locate(from, size, way == hipMemcpyDeviceToHost || way == hipMemcpyDeviceToDevice);
 
   hipMemcpy3DParms& p = parameters_;
   describe(to, size, p.dstArray, p.dstPtr, p.dstPos);
@@ -113,9 +119,14 @@ void Copy::run() const {
   }
 }
 
+std::shared_ptr<Stream> stream_for(When when) {
+  if (when.stops_for_captures) refuse_synchronous_copy();
+  return get_stream(when.stream);
+}
+
 // HIP documents a copy of pageable memory as synchronous, even from the Async functions.
 void issue(const Copy& copy, When when) {
-  const auto stream = get_stream(when.stream);
+  const auto stream = stream_for(when);
   if (when.waits || (copy.touches_pageable_memory() && !is_capturing(*stream))) {
     run_now(*stream, copy);
   } else {

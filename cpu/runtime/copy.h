@@ -57,6 +57,9 @@ class Copy final : public Job {
   hipMemcpy3DParms parameters_{};
 };
 
+// Takes the names of one direction for the same. Fails with hipErrorInvalidMemcpyDirection.
+hipMemcpyKind plain_direction(hipMemcpyKind kind);
+
 // Copies to and from part of a __device__ variable of the current device.
 Copy copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                     hipMemcpyKind kind);
@@ -67,9 +70,14 @@ Copy copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
 struct When {
   hipStream_t stream;
   bool waits;
+  bool stops_for_captures = false;  // of other streams too
 };
-inline When now(hipStream_t stream = nullptr) { return {stream, true}; }
+inline When now() { return {nullptr, true, true}; }
+inline When now(hipStream_t stream) { return {stream, true}; }
 inline When later(hipStream_t stream) { return {stream, false}; }
+
+// The stream, unless a capture forbids the call.
+std::shared_ptr<Stream> stream_for(When when);
 
 void issue(const Copy& copy, When when);
 

@@ -1,5 +1,6 @@
 // The functions that copy one run of bytes.
 #include "runtime/array.h"
+#include "runtime/capture.h"
 #include "runtime/copy.h"
 #include "runtime/device.h"
 #include "runtime/registration.h"
@@ -23,7 +24,19 @@ char* part_of_array(hipArray_const_t handle, size_t x, size_t y, size_t bytes) {
 }
 
 hipError_t copy_bytes(void* to, const void* from, size_t bytes, hipMemcpyKind kind, When when) {
-  return api([&] { issue(Copy(to, from, bytes, kind), when); });
+  return api([&] {
+    const Copy copy(to, from, bytes, kind);
+    const bool names_device = kind != hipMemcpyHostToHost && kind != hipMemcpyDefault;
+    require(bytes == 0 || !names_device || find_allocation(to) || find_allocation(from));
+    issue(copy, when);
+  });
+}
+
+// A graph's nodes take hipMemcpyDefault, but the functions that copy a symbol want to be told.
+void issue_symbol_copy(const Copy& copy, When when) {
+  require(copy.parameters().kind != hipMemcpyDefault || !rocm::kSymbolCopyChecksDirection,
+          hipErrorInvalidMemcpyDirection);
+  issue(copy, when);
 }
 
 }  // namespace
@@ -54,6 +67,10 @@ hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kin
 
 hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
                                hipStream_t stream) {
+  bool captured = false;
+  if (rocm::kCapturesCopyWithStream)
+    (void)quietly([&] { captured = is_capturing(*get_stream(stream)); });
+  if (captured) return hipMemcpyAsync(to, from, bytes, kind, stream);
   return copy_bytes(to, from, bytes, kind, now(stream));
 }
 
@@ -94,7 +111,7 @@ hipError_t hipMemcpyPeer(void* to, int to_device, const void* from, int from_dev
     const int devices[] = {get_device(to_device).ordinal, get_device(from_device).ordinal};
     const Copy copy(to, from, bytes, hipMemcpyDeviceToDevice);
     for (const int device : devices) synchronize_device(device);
-    issue(copy, now());
+    issue(copy, now(nullptr));
   });
 }
 
@@ -109,22 +126,24 @@ hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int fro
 
 hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                              hipMemcpyKind kind) {
-  return api([&] { issue(copy_to_symbol(symbol, from, bytes, offset, kind), now()); });
+  return api([&] { issue_symbol_copy(copy_to_symbol(symbol, from, bytes, offset, kind), now()); });
 }
 
 hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                   hipMemcpyKind kind, hipStream_t stream) {
-  return api([&] { issue(copy_to_symbol(symbol, from, bytes, offset, kind), later(stream)); });
+  return api(
+      [&] { issue_symbol_copy(copy_to_symbol(symbol, from, bytes, offset, kind), later(stream)); });
 }
 
 hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                                hipMemcpyKind kind) {
-  return api([&] { issue(copy_from_symbol(to, symbol, bytes, offset, kind), now()); });
+  return api([&] { issue_symbol_copy(copy_from_symbol(to, symbol, bytes, offset, kind), now()); });
 }
 
 hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                     hipMemcpyKind kind, hipStream_t stream) {
-  return api([&] { issue(copy_from_symbol(to, symbol, bytes, offset, kind), later(stream)); });
+  return api(
+      [&] { issue_symbol_copy(copy_from_symbol(to, symbol, bytes, offset, kind), later(stream)); });
 }
 
 hipError_t hipMemcpyToArray(hipArray* to, size_t x, size_t y, const void* from, size_t bytes,
@@ -152,3 +171,59 @@ hipError_t hipMemcpyHtoA(hipArray* to, size_t offset, const void* from, size_t b
 hipError_t hipMemcpyAtoH(void* to, hipArray* from, size_t offset, size_t bytes) {
   return hipMemcpyFromArray(to, from, offset, 0, bytes, hipMemcpyDeviceToHost);
 }
+
+#ifdef HIT_DECLARES_hipMemcpyAtoD
+hipError_t hipMemcpyAtoD(hipDeviceptr_t to, hipArray* from, size_t offset, size_t bytes) {
+  return hipMemcpyFromArray(to, from, offset, 0, bytes, hipMemcpyDeviceToDevice);
+}
+
+hipError_t hipMemcpyDtoA(hipArray* to, size_t offset, hipDeviceptr_t from, size_t bytes) {
+  return hipMemcpyToArray(to, offset, 0, from, bytes, hipMemcpyDeviceToDevice);
+}
+
+hipError_t hipMemcpyAtoA(hipArray* to, size_t to_offset, hipArray* from, size_t from_offset,
+                         size_t bytes) {
+  return api([&] {
+    issue(Copy(part_of_array(to, to_offset, 0, bytes), part_of_array(from, from_offset, 0, bytes),
+               bytes, hipMemcpyDeviceToDevice),
+          now());
+  });
+}
+
+hipError_t hipMemcpyHtoAAsync(hipArray* to, size_t offset, const void* from, size_t bytes,
+                              hipStream_t stream) {
+  return api([&] {
+    issue(Copy(part_of_array(to, offset, 0, bytes), from, bytes, hipMemcpyHostToDevice),
+          later(stream));
+  });
+}
+
+hipError_t hipMemcpyAtoHAsync(void* to, hipArray* from, size_t offset, size_t bytes,
+                              hipStream_t stream) {
+  return api([&] {
+    issue(Copy(to, part_of_array(from, offset, 0, bytes), bytes, hipMemcpyDeviceToHost),
+          later(stream));
+  });
+}
+#endif
+
+#ifdef HIT_DECLARES_hipMemcpyBatchAsync
+// The attributes are hints, which HIP documents as having no effect. All of the copies are checked
+// before any is queued.
+hipError_t hipMemcpyBatchAsync(void** to, void** from, size_t* sizes, size_t count,
+                               hipMemcpyAttributes* /*attributes*/, size_t* /*first_copies*/,
+                               size_t /*attribute_count*/, size_t* failed, hipStream_t stream) {
+  return api([&] {
+    size_t unwanted = 0;
+    size_t& culprit = failed != nullptr ? *failed : unwanted;
+    culprit = SIZE_MAX;
+    require(to != nullptr && from != nullptr && sizes != nullptr && count != 0);
+    std::vector<Copy> copies;
+    for (culprit = 0; culprit < count; ++culprit) {
+      copies.emplace_back(to[culprit], from[culprit], sizes[culprit], hipMemcpyDefault);
+    }
+    culprit = SIZE_MAX;
+    for (const Copy& copy : copies) issue(copy, later(stream));
+  });
+}
+#endif

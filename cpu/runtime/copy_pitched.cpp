@@ -1,5 +1,6 @@
 // The functions that copy rectangles and boxes.
 #include "runtime/copy.h"
+#include "runtime/device.h"
 
 using namespace hit::runtime;
 
@@ -65,7 +66,7 @@ hipError_t driver_copy_3d(const HIP_MEMCPY3D* parameters, When when) {
 
 hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                        size_t height, hipMemcpyKind kind) {
-  return copy_2d(to, to_pitch, from, from_pitch, width, height, kind, now());
+  return copy_2d(to, to_pitch, from, from_pitch, width, height, kind, now(nullptr));
 }
 
 hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
@@ -95,6 +96,17 @@ hipError_t hipMemcpy2DFromArrayAsync(void* to, size_t pitch, hipArray_const_t fr
   return copy_2d_from_array(to, pitch, from, x, y, width, height, kind, later(stream));
 }
 
+#ifdef HIT_DECLARES_hipMemcpy2DArrayToArray
+hipError_t hipMemcpy2DArrayToArray(hipArray* to, size_t to_x, size_t to_y, hipArray_const_t from,
+                                   size_t from_x, size_t from_y, size_t width, size_t height,
+                                   hipMemcpyKind kind) {
+  return api([&] {
+    issue(Copy(in_array(to, to_x, to_y), in_array(from, from_x, from_y), {width, height, 1}, kind),
+          now());
+  });
+}
+#endif
+
 hipError_t hipMemcpy3D(const hipMemcpy3DParms* parameters) {
   return api([&] { issue(Copy(checked(parameters)), now()); });
 }
@@ -122,3 +134,30 @@ hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D* parameters) {
 hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D* parameters, hipStream_t stream) {
   return driver_copy_3d(parameters, later(stream));
 }
+
+#ifdef HIT_DECLARES_hipMemcpy3DPeer
+namespace {
+
+Copy peer_copy(const hipMemcpy3DPeerParms& p) {
+  get_device(p.srcDevice);
+  get_device(p.dstDevice);
+  return Copy(hipMemcpy3DParms{p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos, p.dstPtr,
+                               p.extent, hipMemcpyDeviceToDevice});
+}
+
+}  // namespace
+
+// Like hipMemcpyPeer, it is ordered after the work of both devices.
+hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms* parameters) {
+  return api([&] {
+    const Copy copy = peer_copy(checked(parameters));
+    synchronize_device(parameters->srcDevice);
+    synchronize_device(parameters->dstDevice);
+    issue(copy, now(nullptr));
+  });
+}
+
+hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms* parameters, hipStream_t stream) {
+  return api([&] { issue(peer_copy(checked(parameters)), later(stream)); });
+}
+#endif

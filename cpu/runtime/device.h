@@ -3,6 +3,7 @@
 
 #include <bitset>
 
+#include "exec/grid.h"
 #include "runtime/api.h"
 
 namespace hit::runtime {
@@ -20,6 +21,9 @@ struct Device {
     hipFuncCache_t cache_config = hipFuncCachePreferNone;
     hipSharedMemConfig shared_config = hipSharedMemBankSizeFourByte;
     std::bitset<kMaxDevices> enabled_peers;
+    // As hipDeviceGetLimit reports them. Kernels always get the most.
+    size_t heap_bytes = exec::kDeviceHeapBytes;
+    size_t stack_bytes = exec::kStackBytesPerThread;
   };
 
   int ordinal;   // as the program counts, after masking

@@ -15,7 +15,16 @@ void set_device_flags(Device& device, unsigned flags) {
   // HIP's header defines hipDeviceLmemResizeToMax with two of the scheduling bits set.
   const bool resizes = (flags & hipDeviceLmemResizeToMax) == hipDeviceLmemResizeToMax;
   require(resizes || (schedule & (schedule - 1)) == 0);
-  device.settings.flags = flags;
+  device.settings.flags = schedule;  // ROCm reports no other
+}
+
+size_t Device::Settings::*limit_field(hipLimit_t limit) {
+  if (limit == hipLimitMallocHeapSize) return &Device::Settings::heap_bytes;
+#ifdef HIT_DECLARES_hipLimitStackSize
+  if (limit == hipLimitStackSize) return &Device::Settings::stack_bytes;
+  require(limit < hipLimitRange);
+#endif
+  fail(hipErrorUnsupportedLimit);
 }
 
 void reset_device(Device& device) {
@@ -69,7 +78,7 @@ hipError_t hipChooseDevice(int* ordinal, const hipDeviceProp_t* wanted) {
 
 hipError_t hipDeviceSynchronize() {
   return api([&] {
-    refuse_during_capture();
+    refuse_device_wait();
     synchronize_device(current_device().ordinal);
   });
 }
@@ -86,8 +95,12 @@ hipError_t hipSetDeviceFlags(unsigned flags) {
   return api([&] { set_device_flags(current_device(), flags); });
 }
 
-hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned flags) {
-  return api([&] { set_device_flags(get_device(device), flags); });
+// In ROCm the primary context is always in use.
+hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned /*flags*/) {
+  return api([&] {
+    get_device(device);
+    fail(hipErrorContextAlreadyInUse);
+  });
 }
 
 hipError_t hipGetDeviceFlags(unsigned* flags) {
@@ -96,6 +109,7 @@ hipError_t hipGetDeviceFlags(unsigned* flags) {
 
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config) {
   return api([&] {
+    refuse_setting_during_capture();
     require(static_cast<unsigned>(config) <= hipFuncCachePreferEqual);
     current_device().settings.cache_config = config;
   });
@@ -107,6 +121,7 @@ hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
 
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config) {
   return api([&] {
+    refuse_setting_during_capture();
     require(static_cast<unsigned>(config) <= hipSharedMemBankSizeEightByte);
     current_device().settings.shared_config =
         config == hipSharedMemBankSizeDefault ? hipSharedMemBankSizeFourByte : config;
@@ -120,7 +135,20 @@ hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
 hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
   return api([&] {
     require(value != nullptr);
-    require(limit == hipLimitMallocHeapSize, hipErrorUnsupportedLimit);
-    *value = hit::exec::kDeviceHeapBytes;
+    *value = current_device().settings.*limit_field(limit);
   });
 }
+
+#ifdef HIT_DECLARES_hipDeviceSetLimit
+hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
+  return api([&] {
+    const auto field = limit_field(limit);
+    const size_t most = Device::Settings().*field;
+    if (value > most) {
+      explain("this limit can be at most " + std::to_string(most) + " bytes");
+      fail(hipErrorInvalidValue);
+    }
+    current_device().settings.*field = value;
+  });
+}
+#endif

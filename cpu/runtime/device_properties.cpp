@@ -157,6 +157,7 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
     case hipDeviceAttributeSharedMemPerMultiprocessor: return p.maxSharedMemoryPerMultiProcessor;
     case hipDeviceAttributeMaxTexture1DLinear: return p.maxTexture1DLinear;
+    case hipDeviceAttributeMaxSurface1D:
     case hipDeviceAttributeMaxTexture1DWidth: return p.maxTexture1D;
     case hipDeviceAttributeMaxTexture2DWidth: return p.maxTexture2D[0];
     case hipDeviceAttributeMaxTexture2DHeight: return p.maxTexture2D[1];
@@ -188,11 +189,46 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeCanUseStreamWaitValue:
     case hipDeviceAttributeDeviceOverlap:
     case hipDeviceAttributeFineGrainSupport:
+    case hipDeviceAttributeGlobalL1CacheSupported:
     case hipDeviceAttributeHostNativeAtomicSupported:
     case hipDeviceAttributeImageSupport:
+    case hipDeviceAttributeLocalL1CacheSupported:
     case hipDeviceAttributeMemoryPoolsSupported:
     case hipDeviceAttributeUnifiedAddressing: return 1;
+    case hipDeviceAttributeAccessPolicyMaxWindowSize:
+    case hipDeviceAttributeComputePreemptionSupported:
+    case hipDeviceAttributeLuidDeviceNodeMask:
+    case hipDeviceAttributeMaxTexture1DMipmap:
+    case hipDeviceAttributeMaxTextureCubemap:
+    case hipDeviceAttributeMultiGpuBoardGroupID:
+    case hipDeviceAttributePersistingL2CacheMaxSize:
+    case hipDeviceAttributeReservedSharedMemPerBlock:
     case hipDeviceAttributeStreamPrioritiesSupported: return 0;
+
+#ifdef HIT_DECLARES_hipDeviceAttributeHostNumaId
+    case hipDeviceAttributeHostNumaId: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeHostRegisterSupported
+    case hipDeviceAttributeHostRegisterSupported: return 1;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeMaxAvailableVgprsPerThread
+    case hipDeviceAttributeMaxAvailableVgprsPerThread: return 256;  // nominal
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeMemoryPoolSupportedHandleTypes
+    case hipDeviceAttributeMemoryPoolSupportedHandleTypes: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeNumberOfXccs
+    case hipDeviceAttributeNumberOfXccs: return 1;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributePciChipId
+    case hipDeviceAttributePciChipId: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeVirtualMemoryManagementSupported
+    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeWallClockRate
+    case hipDeviceAttributeWallClockRate: return p.clockRate;
+#endif
     default: fail(hipErrorInvalidValue);
   }
   // clang-format on
@@ -247,6 +283,7 @@ hipError_t hipDeviceGetPCIBusId(char* id, int capacity, int device) {
     char text[32];
     std::snprintf(text, sizeof text, "0000:%02x:00.0", pci_bus(get_device(device)));
     copy_text(id, capacity, text);
+    require(static_cast<size_t>(capacity) > std::strlen(text) || !rocm::kShortBusIdIsAnError);
   });
 }
 
@@ -261,6 +298,6 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* id) {
         return;
       }
     }
-    fail(hipErrorInvalidDevice);
+    fail(hipErrorInvalidValue);
   });
 }

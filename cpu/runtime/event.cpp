@@ -20,9 +20,9 @@ Work wait_for_shared(const std::shared_ptr<SharedEvent>& shared) {
   };
 }
 
-std::shared_ptr<Event> get_uncaptured_event(hipEvent_t handle) {
+std::shared_ptr<Event> get_uncaptured_event(hipEvent_t handle, hipError_t error) {
   auto event = get<Event>(handle);
-  refuse_captured_event(event->captured);
+  refuse_captured_event(event->captured, error);
   return event;
 }
 
@@ -80,14 +80,15 @@ hipError_t hipEventCreate(hipEvent_t* event) {
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* handle, unsigned flags) {
   return api([&] {
-    constexpr unsigned kReleaseScopes = hipEventReleaseToDevice | hipEventReleaseToSystem;
+    constexpr unsigned kReleaseScopes =
+        hipEventReleaseToDevice | hipEventReleaseToSystem | rocm::kEventWithoutSystemFence;
     require(handle != nullptr);
     require_flags(flags, hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess |
                              kReleaseScopes);
-    require((flags & kReleaseScopes) != kReleaseScopes);
+    require(__builtin_popcount(flags & kReleaseScopes) <= 1);
     auto event = std::make_shared<Event>(current_device().ordinal, flags);
     if ((flags & hipEventInterprocess) != 0) {
-      require((flags & hipEventDisableTiming) != 0);
+      require((flags & hipEventDisableTiming) != 0 || !rocm::kSharedEventMustBeUntimed);
       make_interprocess(*event);
     }
     *handle = make_handle<hipEvent_t>(event);
@@ -95,25 +96,45 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* handle, unsigned flags) {
 }
 
 hipError_t hipEventDestroy(hipEvent_t event) {
-  return api([&] { destroy<Event>(event); });
+  return api([&] { destroy<Event>(event, hipErrorContextIsDestroyed); });
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return api([&] { record_event(*get<Event>(event), *get_stream(stream)); });
 }
 
-hipError_t hipEventQuery(hipEvent_t event) {
-  return query([&] { return get_uncaptured_event(event)->is_complete(); });
+#ifdef HIT_DECLARES_hipEventRecordWithFlags
+// In a capture, an external event is recorded by a node of the graph, at each launch.
+hipError_t hipEventRecordWithFlags(hipEvent_t handle, hipStream_t stream_handle, unsigned flags) {
+  return api([&] {
+    require_flags(flags, rocm::kExternalEvent);
+    const auto event = get<Event>(handle);
+    const auto stream = get_stream(stream_handle);
+    if (flags != 0 && is_capturing(*stream)) {
+      submit(*stream, std::make_shared<EventOperation>(hipGraphNodeTypeEventRecord, handle));
+    } else {
+      record_event(*event, *stream);
+    }
+  });
+}
+#endif
+
+hipError_t hipEventQuery(hipEvent_t handle) {
+  return query([&] {
+    const auto event = get_uncaptured_event(handle, rocm::kQueryOfCapturedEvent);
+    refuse_setting_during_capture();
+    return event->is_complete();
+  });
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
-  return api([&] { get_uncaptured_event(event)->wait(); });
+  return api([&] { get_uncaptured_event(event, rocm::kWaitForCapturedEvent)->wait(); });
 }
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t from, hipEvent_t to) {
   return query([&] {
     require(milliseconds != nullptr);
-    const auto start = get_uncaptured_event(from), stop = get_uncaptured_event(to);
+    const auto start = get<Event>(from), stop = get<Event>(to);
     require(start->device == stop->device && start->time && stop->time &&
                 ((start->flags | stop->flags) & hipEventDisableTiming) == 0,
             hipErrorInvalidHandle);
@@ -126,8 +147,12 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t from, hipEvent_t 
 hipError_t hipStreamWaitEvent(hipStream_t stream_handle, hipEvent_t event_handle, unsigned flags) {
   return api([&] {
     const auto event = get<Event>(event_handle);
-    const auto stream = get_stream(stream_handle);
-    require(flags == 0);
-    if (!join_capture(*stream, event->captured, event->is_complete())) event->block(*stream);
+    const auto stream = get_stream(stream_handle, rocm::kBadWaitingStream);
+    require_flags(flags, rocm::kExternalEvent);
+    if (flags != 0) {
+      submit(*stream, std::make_shared<EventOperation>(hipGraphNodeTypeWaitEvent, event_handle));
+    } else if (!join_capture(*stream, event->captured, event->is_complete())) {
+      event->block(*stream);
+    }
   });
 }

@@ -35,7 +35,7 @@ hipError_t issue_fill(void* start, size_t pitch, size_t rows, unsigned element_b
     parameters.width = size.width;
     parameters.height = size.height;
     const auto fill = std::make_shared<Fill>(parameters, size.depth, rows);
-    const auto stream = get_stream(when.stream);
+    const auto stream = stream_for(when);
     when.waits ? run_now(*stream, *fill) : submit(*stream, fill);
   });
 }
@@ -115,6 +115,38 @@ hipError_t hipMemset2DAsync(void* start, size_t pitch, int value, size_t width, 
                             hipStream_t stream) {
   return hipMemset3DAsync({start, pitch, width, height}, value, {width, height, 1}, stream);
 }
+
+#ifdef HIT_DECLARES_hipMemsetD2D8
+hipError_t hipMemsetD2D8(hipDeviceptr_t start, size_t pitch, unsigned char value, size_t width,
+                         size_t height) {
+  return issue_fill(start, pitch, height, 1, value, {width, height, 1}, now());
+}
+
+hipError_t hipMemsetD2D8Async(hipDeviceptr_t start, size_t pitch, unsigned char value, size_t width,
+                              size_t height, hipStream_t stream) {
+  return issue_fill(start, pitch, height, 1, value, {width, height, 1}, later(stream));
+}
+
+hipError_t hipMemsetD2D16(hipDeviceptr_t start, size_t pitch, unsigned short value, size_t width,
+                          size_t height) {
+  return issue_fill(start, pitch, height, 2, value, {width, height, 1}, now());
+}
+
+hipError_t hipMemsetD2D16Async(hipDeviceptr_t start, size_t pitch, unsigned short value,
+                               size_t width, size_t height, hipStream_t stream) {
+  return issue_fill(start, pitch, height, 2, value, {width, height, 1}, later(stream));
+}
+
+hipError_t hipMemsetD2D32(hipDeviceptr_t start, size_t pitch, unsigned value, size_t width,
+                          size_t height) {
+  return issue_fill(start, pitch, height, 4, value, {width, height, 1}, now());
+}
+
+hipError_t hipMemsetD2D32Async(hipDeviceptr_t start, size_t pitch, unsigned value, size_t width,
+                               size_t height, hipStream_t stream) {
+  return issue_fill(start, pitch, height, 4, value, {width, height, 1}, later(stream));
+}
+#endif
 
 hipError_t hipMemset3D(hipPitchedPtr memory, int value, hipExtent size) {
   return issue_fill(memory.ptr, memory.pitch, memory.ysize, 1, value, size, now());

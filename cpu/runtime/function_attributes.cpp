@@ -90,9 +90,11 @@ hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute,
   });
 }
 
-// As on AMD's GPUs, all of the shared memory is available without asking.
+// As on AMD's GPUs, all of the shared memory is available without asking. Older versions
+// do nothing at all here.
 hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
   return api([&] {
+    if (!rocm::kChecksFunctionAttributes) return;
     const auto function = kernel_here(kernel);
     if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize) {
       require(value >= 0 && static_cast<size_t>(value) <= function->max_dynamic_shared_bytes());
@@ -125,7 +127,8 @@ const char* hipKernelNameRef(hipFunction_t function) {
 
 const char* hipKernelNameRefByPtr(const void* kernel, hipStream_t stream) {
   const char* name = nullptr;
-  (void)api([&] { name = get_kernel(kernel, get_stream(stream)->device)->kernel.name.c_str(); });
+  (void)quietly(
+      [&] { name = get_kernel(kernel, get_stream(stream)->device)->kernel.name.c_str(); });
   return name;
 }
 
@@ -166,3 +169,15 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* bloc
                                                             unsigned flags) {
   return best_block_size(grid, block, function, shared_bytes, limit, flags);
 }
+
+#ifdef HIT_DECLARES_hipOccupancyAvailableDynamicSMemPerBlock
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks,
+                                                    int threads) {
+  return api([&] {
+    require(bytes != nullptr && blocks > 0 && threads > 0);
+    const auto function = kernel_here(kernel);
+    require(static_cast<size_t>(blocks) <= resident_blocks(*function, threads, 0));
+    *bytes = hit::exec::kMaxSharedBytesPerBlock / blocks - function->kernel.static_shared_bytes;
+  });
+}
+#endif

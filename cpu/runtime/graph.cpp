@@ -107,7 +107,7 @@ hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
 
 hipError_t hipGraphDestroy(hipGraph_t graph) {
   return api([&] {
-    require(!get<Graph>(graph)->is_borrowed, hipErrorIllegalState);
+    require(!get_doomed<Graph>(graph, hipErrorIllegalState)->is_borrowed, hipErrorIllegalState);
     destroy_handle(graph);
   });
 }

@@ -26,6 +26,7 @@ struct Executable : Object {
   }
 
   std::vector<Step> steps;  // in the order of the graph's nodes
+  unsigned long long flags = 0;
   std::vector<size_t> order;
   std::unordered_map<hipGraphNode_t, size_t> position_of;
 };
@@ -84,6 +85,21 @@ hipGraphExecUpdateResult compare_steps(const std::vector<Step>& old, const std::
   return hipGraphExecUpdateSuccess;
 }
 
+// These change nothing here: no node allocates, and all have one priority.
+constexpr unsigned kPlainFlags = hipGraphInstantiateFlagAutoFreeOnLaunch | rocm::kUseNodePriority;
+
+void instantiate(hipGraphExec_t* handle, hipGraph_t graph, unsigned long long flags,
+                 unsigned known_flags) {
+  require(handle != nullptr);
+  require_flags(flags, known_flags);
+  const auto executable = std::make_shared<Executable>();
+  executable->flags = flags;
+  executable->steps = steps_of(*get<Graph>(graph));
+  executable->order = running_order(executable->steps);
+  for (const size_t i : executable->order) executable->position_of[executable->steps[i].node] = i;
+  *handle = make_handle<hipGraphExec_t>(executable);
+}
+
 bool& enabled_flag(hipGraphExec_t handle, hipGraphNode_t node) {
   Step& step = get<Executable>(handle)->step_of(node);
   const hipGraphNodeType type = step.operation->type();
@@ -118,16 +134,29 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph,
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* handle, hipGraph_t graph,
                                         unsigned long long flags) {
+  return api([&] { instantiate(handle, graph, flags, kPlainFlags); });
+}
+
+#ifdef HIT_DECLARES_hipGraphInstantiateWithParams
+hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* handle, hipGraph_t graph,
+                                         hipGraphInstantiateParams* parameters) {
   return api([&] {
-    require(handle != nullptr);
-    require_flags(flags, hipGraphInstantiateFlagAutoFreeOnLaunch);  // no node allocates
-    const auto executable = std::make_shared<Executable>();
-    executable->steps = steps_of(*get<Graph>(graph));
-    executable->order = running_order(executable->steps);
-    for (const size_t i : executable->order) executable->position_of[executable->steps[i].node] = i;
-    *handle = make_handle<hipGraphExec_t>(executable);
+    hipGraphInstantiateParams& p = checked(parameters);
+    p.errNode_out = nullptr;
+    p.result_out = hipGraphInstantiateError;
+    if ((p.flags & hipGraphInstantiateFlagUpload) != 0) get_stream(p.uploadStream);
+    instantiate(handle, graph, p.flags,
+                kPlainFlags | hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagDeviceLaunch);
+    p.result_out = hipGraphInstantiateSuccess;
   });
 }
+#endif
+
+#ifdef HIT_DECLARES_hipGraphExecGetFlags
+hipError_t hipGraphExecGetFlags(hipGraphExec_t executable, unsigned long long* flags) {
+  return api([&] { checked(flags) = get<Executable>(executable)->flags; });
+}
+#endif
 
 hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
   return api([&] {

@@ -291,3 +291,55 @@ hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t* child
     require(*child != nullptr);
   });
 }
+
+#ifdef HIT_DECLARES_hipGraphAddNode
+namespace {
+
+Maker any_node(const hipGraphNodeParams* parameters) {
+  return [=]() -> OperationPtr {
+    const hipGraphNodeParams& p = checked(parameters);
+    // clang-format off
+    switch (p.type) {
+      case hipGraphNodeTypeKernel: return kernel_node(&p.kernel)();
+      case hipGraphNodeTypeMemcpy: return copy_node(&p.memcpy.copyParams)();
+      case hipGraphNodeTypeMemset: return fill_node(&p.memset)();
+      case hipGraphNodeTypeHost: return host_node(&p.host)();
+      case hipGraphNodeTypeGraph: return flatten_graph(*get<Graph>(p.graph.graph));
+      case hipGraphNodeTypeEmpty: return std::make_shared<Sequence>(p.type);
+      case hipGraphNodeTypeWaitEvent: return event_node(p.type, p.eventWait.event)();
+      case hipGraphNodeTypeEventRecord: return event_node(p.type, p.eventRecord.event)();
+      default:
+        require(p.type < hipGraphNodeTypeCount);
+        unsupported("a graph node of type " + std::to_string(p.type));
+    }
+    // clang-format on
+  };
+}
+
+bool is_child_graph(const hipGraphNodeParams* parameters) {
+  return parameters != nullptr && parameters->type == hipGraphNodeTypeGraph;
+}
+
+}  // namespace
+
+hipError_t hipGraphAddNode(hipGraphNode_t* node, hipGraph_t graph,
+                           const hipGraphNode_t* dependencies, size_t count,
+                           hipGraphNodeParams* parameters) {
+  if (is_child_graph(parameters)) {
+    return hipGraphAddChildGraphNode(node, graph, dependencies, count, parameters->graph.graph);
+  }
+  return add_node(node, graph, dependencies, count, any_node(parameters));
+}
+
+#ifdef HIT_DECLARES_hipGraphNodeSetParams
+hipError_t hipGraphNodeSetParams(hipGraphNode_t node, hipGraphNodeParams* parameters) {
+  if (is_child_graph(parameters)) return api([] { unsupported("replacing a node's child graph"); });
+  return set_node(node, any_node(parameters));
+}
+
+hipError_t hipGraphExecNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,
+                                     hipGraphNodeParams* parameters) {
+  return set_executable_node(executable, node, any_node(parameters));
+}
+#endif
+#endif

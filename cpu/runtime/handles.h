@@ -48,10 +48,16 @@ std::shared_ptr<T> get(const void* handle, hipError_t error = T::kBadHandle) {
   return object;
 }
 
+// For destroying a handle. ROCm tells one that is gone from null.
+template <class T>
+std::shared_ptr<T> get_doomed(const void* handle, hipError_t if_gone) {
+  return get<T>(handle, handle == nullptr ? T::kBadHandle : if_gone);
+}
+
 // The body of a hip...Destroy function.
 template <class T>
-void destroy(const void* handle) {
-  get<T>(handle);
+void destroy(const void* handle, hipError_t if_gone = T::kBadHandle) {
+  get_doomed<T>(handle, if_gone);
   destroy_handle(handle);
 }
 

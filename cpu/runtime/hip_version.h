@@ -1,5 +1,6 @@
 // All that differs between the versions of HIP that we build with. No other file of the runtime
-// asks for the version.
+// asks for the version. Code that needs a name which only some headers have stands under
+// `#ifdef HIT_DECLARES_name`, from declarations.cmake.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -8,9 +9,145 @@
 #include <tuple>
 
 #define HIT_SINCE_HIP(major, minor) \
-  (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= (major)*100 + (minor))
+  (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 100 * (major) + (minor))
 
-// What the headers have.
+// How AMD's runtime of this version answers, by its source (hipamd/src of ROCm/clr).
+namespace hit::runtime::rocm {
+
+constexpr bool since(int major, int minor) { return HIT_SINCE_HIP(major, minor); }
+
+// Errors. Where the last error isn't sticky, every call's result replaces it, even hipSuccess.
+inline constexpr bool kLastErrorIsSticky = since(7, 0);
+inline constexpr bool kLastResultIsKeptApart = since(6, 4);  // for hipExtGetLastError
+inline constexpr bool kErrorStringIsTheName = !since(5, 3);
+
+// Memory.
+inline constexpr bool kReportsUnregisteredMemory = since(6, 0);
+inline constexpr bool kNullIsUnregisteredMemory = since(7, 0);
+inline constexpr hipError_t kNoAddressRange =
+    since(5, 5) ? hipErrorNotFound : hipErrorInvalidDevicePointer;
+inline constexpr bool kAllocPitchChecksElementSize = since(5, 3);
+inline constexpr bool kAllocPitchRefusesZero = since(5, 4);
+inline constexpr bool kMallocAsyncTakesZero = since(5, 6);
+inline constexpr bool kFreeAsyncTakesNull = since(7, 0);
+inline constexpr bool kFreeOfPoolMemoryWaits = !since(7, 0);
+inline constexpr bool kHostAllocChecksFlags = since(6, 4);
+inline constexpr bool kDevicePointerChecksFlags = since(6, 1);
+inline constexpr bool kSymbolCopyChecksDirection = since(5, 3);
+
+// Capture.
+inline constexpr bool kRefusalSpoilsCapture = since(6, 2);
+inline constexpr bool kCaptureForbidsStreamWaits = since(5, 5);
+inline constexpr bool kCaptureForbidsDeviceWait = since(6, 2);
+inline constexpr bool kAnyCaptureForbidsSynchronousCopies = since(6, 2);  // else only a global one
+inline constexpr bool kCaptureForbidsSettings =
+    since(7, 0);  // and managed memory, and polling events
+inline constexpr bool kCaptureForbidsNullStream = since(7, 1);
+inline constexpr bool kCapturesCopyWithStream = !since(7, 0);
+inline constexpr hipError_t kQueryOfCapturedEvent =
+    since(6, 2) ? hipErrorCapturedEvent : hipSuccess;
+inline constexpr hipError_t kWaitForCapturedEvent = since(6, 2)   ? hipErrorCapturedEvent
+                                                    : since(5, 7) ? hipErrorStreamCaptureUnsupported
+                                                                  : hipSuccess;
+
+// A stream that has been destroyed. Other functions give hipErrorContextIsDestroyed.
+inline constexpr hipError_t kBadStreamOfPool =
+    since(6, 2) ? hipErrorInvalidHandle : hipErrorInvalidValue;
+inline constexpr hipError_t kBadWaitingStream = since(5, 7)   ? hipErrorInvalidHandle
+                                                : since(5, 6) ? hipErrorInvalidValue
+                                                              : hipErrorContextIsDestroyed;
+
+// What one family of launching functions returns for each mistake.
+struct LaunchErrors {
+  hipError_t bad_stream;
+  hipError_t empty;  // a side of the grid or the block is 0
+  hipError_t block_too_large;
+  hipError_t too_much_shared_memory;
+};
+
+constexpr hipError_t configuration_if(bool condition) {
+  return condition ? hipErrorInvalidConfiguration : hipErrorInvalidValue;
+}
+
+inline constexpr LaunchErrors kLaunch = {
+    hipErrorInvalidValue,
+    configuration_if((since(6, 0) && !since(6, 4)) || since(7, 0)),
+    configuration_if(!since(5, 5) || since(7, 0)),
+    hipErrorInvalidValue,
+};
+inline constexpr LaunchErrors kCooperativeLaunch = {
+    since(7, 0)   ? hipErrorInvalidHandle
+    : since(6, 3) ? hipErrorContextIsDestroyed
+                  : hipErrorInvalidValue,
+    kLaunch.empty,
+    configuration_if(true),
+    since(6, 3) ? hipErrorCooperativeLaunchTooLarge : hipErrorInvalidValue,
+};
+inline constexpr LaunchErrors kModuleLaunch = {
+    since(7, 0) ? hipErrorContextIsDestroyed : hipErrorInvalidValue,
+    configuration_if(since(6, 0) && !since(6, 4)),
+    configuration_if(!since(5, 5)),
+    hipErrorInvalidValue,
+};
+inline constexpr LaunchErrors kExtModuleLaunch = {
+    kModuleLaunch.bad_stream,
+    kLaunch.empty,
+    kLaunch.block_too_large,
+    hipErrorInvalidValue,
+};
+inline constexpr LaunchErrors kCooperativeModuleLaunch = {
+    kModuleLaunch.bad_stream,
+    kModuleLaunch.empty,
+    kLaunch.block_too_large,
+    since(7, 0) ? hipErrorCooperativeLaunchTooLarge : hipErrorInvalidValue,
+};
+
+// Devices, events, modules and textures.
+inline constexpr bool kShortBusIdIsAnError = since(5, 5);
+inline constexpr bool kSharedEventMustBeUntimed = since(5, 3);
+inline constexpr bool kChecksFunctionAttributes = since(6, 4);
+inline constexpr hipError_t kEmptyName = since(5, 5) ? hipErrorInvalidValue : hipErrorNotFound;
+inline constexpr hipError_t kEmptyModuleFile =
+    since(7, 0) ? hipErrorInvalidImage : hipErrorInvalidValue;
+inline constexpr hipError_t kNullIn2DBinding =
+    since(7, 0) ? hipErrorNotFound : hipErrorInvalidValue;
+inline constexpr const char* kRtcStandard = since(7, 0) ? "-std=c++17" : "-std=c++14";
+
+#if HIT_SINCE_HIP(7, 0)
+inline constexpr hipError_t kNullChannelFormat = hipErrorInvalidChannelDescriptor;
+inline constexpr hipError_t kNullTextureReference = hipErrorInvalidTexture;
+#else
+inline constexpr hipError_t kNullChannelFormat = hipErrorInvalidValue;
+inline constexpr hipError_t kNullTextureReference = hipErrorInvalidValue;
+#endif
+
+#if HIT_SINCE_HIP(5, 7)
+inline constexpr hipMemoryType kTypeOfManagedMemory = hipMemoryTypeManaged;
+#else
+inline constexpr hipMemoryType kTypeOfManagedMemory = hipMemoryTypeHost;
+#endif
+
+// Values that older headers lack. Where one is absent, it stands for one that is always there.
+
+#ifdef hipStreamLegacy
+inline bool is_null_stream(hipStream_t stream) {
+  return stream == nullptr || stream == hipStreamLegacy;
+}
+#else
+inline bool is_null_stream(hipStream_t stream) { return stream == nullptr; }
+#endif
+
+inline constexpr unsigned kCopyWithoutComputeUnits = since(6, 1) ? 1024 : +hipMemcpyDeviceToDevice;
+inline constexpr unsigned kLastMallocFlag = since(6, 2) ? 4 : since(5, 5) ? 3 : 2;
+inline constexpr unsigned kRegisterUncached = since(7, 0) ? 0x80000000 : 0;
+inline constexpr unsigned kHostAllocUncached = since(7, 0) ? 0x10000000 : 0;
+inline constexpr unsigned kEventWithoutSystemFence = since(5, 6) ? 0x20000000 : 0;
+inline constexpr unsigned kExternalEvent = since(6, 4) ? 1 : 0;  // to record it, or to wait for it
+inline constexpr unsigned kUseNodePriority = since(6, 2) ? 8 : 0;
+
+}  // namespace hit::runtime::rocm
+
+// What the headers' types look like.
 
 #define HIT_HAS_GCN_ARCH (!HIT_SINCE_HIP(6, 0))
 #define HIT_HAS_CUDA_DEVICE_PROPERTIES HIT_SINCE_HIP(6, 0)

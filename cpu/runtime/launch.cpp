@@ -1,7 +1,6 @@
 #include "runtime/launch.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -11,6 +10,7 @@
 #include "runtime/device.h"
 #include "runtime/event.h"
 #include "runtime/registration.h"
+#include "runtime/thread_state.h"
 
 namespace hit::runtime {
 namespace {
@@ -23,31 +23,36 @@ struct Configuration {
   hipStream_t stream;
 };
 
-// A stack, since working out one launch's arguments may launch another kernel. No vector: static
-// destructors launch kernels after the thread's own destructors have run.
-thread_local std::array<Configuration, 32> configurations;
-thread_local size_t configuration_count = 0;
-thread_local char set_up_arguments[kMaxArgumentBytes];
+struct PendingLaunches {
+  // A stack, since working out one launch's arguments may launch another kernel.
+  std::vector<Configuration> configurations;
+  char arguments[kMaxArgumentBytes];
+};
 
 Configuration pop_configuration() {
-  require(configuration_count > 0, hipErrorMissingConfiguration);
-  return configurations[--configuration_count];
+  auto& configurations = thread_state<PendingLaunches>().configurations;
+  require(!configurations.empty(), hipErrorMissingConfiguration);
+  const Configuration top = configurations.back();
+  configurations.pop_back();
+  return top;
 }
 
 // HIP counts a grid's threads in 32 bits in each dimension.
-bool is_valid_side(uint32_t blocks, uint32_t threads) {
-  return blocks != 0 && threads != 0 && uint64_t{blocks} * threads <= UINT32_MAX;
+bool is_countable(uint32_t blocks, uint32_t threads) {
+  return uint64_t{blocks} * threads <= UINT32_MAX;
 }
 
-void check_shape(const Function& function, const hipKernelNodeParams& p) {
+void check_shape(const Function& function, const hipKernelNodeParams& p,
+                 const rocm::LaunchErrors& errors) {
   const dim3 grid = p.gridDim, block = p.blockDim;
   const size_t threads = product(block.x, product(block.y, block.z));
-  require(is_valid_side(grid.x, block.x) && is_valid_side(grid.y, block.y) &&
-              is_valid_side(grid.z, block.z) && threads <= exec::kMaxThreadsPerBlock &&
-              product(grid.x, product(grid.y, grid.z)) != SIZE_MAX,
+  require(is_countable(grid.x, block.x) && is_countable(grid.y, block.y) &&
+              is_countable(grid.z, block.z) && product(grid.x, product(grid.y, grid.z)) != SIZE_MAX,
           hipErrorInvalidConfiguration);
+  require(std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) != 0, errors.empty);
+  require(p.sharedMemBytes <= function.max_dynamic_shared_bytes(), errors.too_much_shared_memory);
+  require(threads <= exec::kMaxThreadsPerBlock, errors.block_too_large);
   require(threads <= function.kernel.max_threads_per_block, hipErrorLaunchFailure);
-  require(p.sharedMemBytes <= function.max_dynamic_shared_bytes());
 }
 
 // `extra` is a list of keys and values that names a buffer with all the arguments in place.
@@ -74,15 +79,6 @@ void submit_between(hipEvent_t start, hipEvent_t stop, Stream& stream, const Ope
   if (after) record_event(*after, stream);
 }
 
-// The module functions have one error for every bad shape.
-std::shared_ptr<Launch> module_launch(const Stream& stream, const hipKernelNodeParams& p) {
-  get<Function>(p.func);
-  const dim3 grid = p.gridDim, block = p.blockDim;
-  require(std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) != 0);
-  require(product(block.x, product(block.y, block.z)) <= exec::kMaxThreadsPerBlock);
-  return std::make_shared<Launch>(stream.device, p);
-}
-
 }  // namespace
 
 hipKernelNodeParams launch_parameters(const void* kernel, dim3 grid, dim3 block, void** arguments,
@@ -91,9 +87,9 @@ hipKernelNodeParams launch_parameters(const void* kernel, dim3 grid, dim3 block,
   return {block, extra, const_cast<void*>(kernel), grid, arguments, shared};
 }
 
-Launch::Launch(int device, const hipKernelNodeParams& p)
+Launch::Launch(int device, const hipKernelNodeParams& p, const rocm::LaunchErrors& errors)
     : function(get_kernel(p.func, device)), parameters(p) {
-  check_shape(*function, p);
+  check_shape(*function, p, errors);
   require(p.kernelParams == nullptr || p.extra == nullptr);
   const exec::Kernel& kernel = function->kernel;
   const char* buffer = p.extra != nullptr ? argument_buffer(p.extra, kernel) : nullptr;
@@ -136,8 +132,7 @@ using namespace hit::runtime;
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                       hipStream_t stream) {
   return api([&] {
-    require(configuration_count < configurations.size(), hipErrorInvalidConfiguration);
-    configurations[configuration_count++] = {grid, block, shared_bytes, stream};
+    thread_state<PendingLaunches>().configurations.push_back({grid, block, shared_bytes, stream});
   });
 }
 
@@ -160,7 +155,7 @@ hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, hipStrea
 hipError_t hipSetupArgument(const void* argument, size_t size, size_t offset) {
   return api([&] {
     require(argument != nullptr && sum(offset, size) <= kMaxArgumentBytes);
-    std::memcpy(set_up_arguments + offset, argument, size);
+    std::memcpy(thread_state<PendingLaunches>().arguments + offset, argument, size);
   });
 }
 
@@ -168,11 +163,11 @@ hipError_t hipLaunchByPtr(const void* kernel) {
   return api([&] {
     const Configuration c = pop_configuration();
     size_t size = kMaxArgumentBytes;
-    void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, set_up_arguments,
+    void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, thread_state<PendingLaunches>().arguments,
                      HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
     const auto parameters =
         launch_parameters(kernel, c.grid, c.block, nullptr, c.shared_bytes, extra);
-    const auto stream = get_stream(c.stream);
+    const auto stream = get_stream(c.stream, rocm::kLaunch.bad_stream);
     submit(*stream, std::make_shared<Launch>(stream->device, parameters));
   });
 }
@@ -189,7 +184,7 @@ hipError_t hipExtLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** 
                               hipEvent_t stop, int flags) {
   return api([&] {
     require_flags(flags, hipExtAnyOrderLaunch);
-    const auto stream = get_stream(handle);
+    const auto stream = get_stream(handle, rocm::kLaunch.bad_stream);
     const auto parameters = launch_parameters(kernel, grid, block, arguments, shared_bytes);
     submit_between(start, stop, *stream, std::make_shared<Launch>(stream->device, parameters));
   });
@@ -200,10 +195,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  unsigned block_z, unsigned shared_bytes, hipStream_t handle,
                                  void** arguments, void** extra) {
   return api([&] {
-    const auto stream = get_stream(handle);
+    const auto stream = get_stream(handle, rocm::kModuleLaunch.bad_stream);
+    get<Function>(function);
     const dim3 grid(grid_x, grid_y, grid_z), block(block_x, block_y, block_z);
-    submit(*stream, module_launch(*stream, launch_parameters(function, grid, block, arguments,
-                                                             shared_bytes, extra)));
+    const auto parameters =
+        launch_parameters(function, grid, block, arguments, shared_bytes, extra);
+    submit(*stream, std::make_shared<Launch>(stream->device, parameters, rocm::kModuleLaunch));
   });
 }
 
@@ -214,14 +211,16 @@ HIT_EXT_LINKAGE hipError_t hipExtModuleLaunchKernel(
     void** arguments, void** extra, hipEvent_t start, hipEvent_t stop, uint32_t flags) {
   return api([&] {
     require_flags(flags, hipExtAnyOrderLaunch);
-    require(block_x != 0 && block_y != 0 && block_z != 0);
+    require(block_x != 0 && block_y != 0 && block_z != 0, rocm::kExtModuleLaunch.empty);
     const auto blocks = [](size_t threads, size_t side) { return round_up(threads, side) / side; };
     const dim3 grid(blocks(threads_x, block_x), blocks(threads_y, block_y),
                     blocks(threads_z, block_z));
-    const auto stream = get_stream(handle);
+    const auto stream = get_stream(handle, rocm::kExtModuleLaunch.bad_stream);
+    get<Function>(function);
+    const auto parameters = launch_parameters(function, grid, {block_x, block_y, block_z},
+                                              arguments, shared_bytes, extra);
     const auto launch =
-        module_launch(*stream, launch_parameters(function, grid, {block_x, block_y, block_z},
-                                                 arguments, shared_bytes, extra));
+        std::make_shared<Launch>(stream->device, parameters, rocm::kExtModuleLaunch);
     launch->grid.last_block = {threads_x % block_x, threads_y % block_y, threads_z % block_z};
     submit_between(start, stop, *stream, launch);
   });

@@ -14,7 +14,8 @@ hipKernelNodeParams launch_parameters(const void* kernel, dim3 grid, dim3 block,
 
 class Launch final : public Job {
  public:
-  Launch(int device, const hipKernelNodeParams& parameters);
+  Launch(int device, const hipKernelNodeParams& parameters,
+         const rocm::LaunchErrors& errors = rocm::kLaunch);
   Launch(const Launch&) = delete;  // it points into itself
   Launch& operator=(const Launch&) = delete;
 

@@ -94,23 +94,48 @@ int range_value(const Pages& pages, hipMemRangeAttribute attribute) {
 
 hipError_t hipMemAdvise(const void* address, size_t bytes, hipMemoryAdvise advice, int device) {
   return api([&] {
+    refuse_setting_during_capture();
     for (PageAdvice& page : managed_pages(address, bytes)) advise(page, advice, device);
   });
 }
 
 hipError_t hipMemPrefetchAsync(const void* address, size_t bytes, int device, hipStream_t stream) {
   return api([&] {
-    get_uncaptured_stream(stream);
+    get_uncaptured_stream(stream, "a prefetch");
     const int location = checked_location(device);
     for (PageAdvice& page : managed_pages(address, bytes)) page.prefetch_location = location;
   });
 }
 
+#ifdef HIT_DECLARES_hipMemAdvise_v2
+namespace {
+
+// Every kind of host location is the one host here.
+int device_of(const hipMemLocation& location) {
+  if (location.type == hipMemLocationTypeDevice)
+    return location.id < 0 ? hipInvalidDeviceId : location.id;
+  return location.type == hipMemLocationTypeInvalid ? hipInvalidDeviceId : hipCpuDeviceId;
+}
+
+}  // namespace
+
+hipError_t hipMemAdvise_v2(const void* address, size_t bytes, hipMemoryAdvise advice,
+                           hipMemLocation location) {
+  return hipMemAdvise(address, bytes, advice, device_of(location));
+}
+
+hipError_t hipMemPrefetchAsync_v2(const void* address, size_t bytes, hipMemLocation location,
+                                  unsigned flags, hipStream_t stream) {
+  if (flags != 0) return note_result(hipErrorInvalidValue);
+  return hipMemPrefetchAsync(address, bytes, device_of(location), stream);
+}
+#endif
+
 // Every stream may use managed memory at any time, which any attachment allows.
 hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* address, size_t bytes,
                                    unsigned flags) {
   return api([&] {
-    get_uncaptured_stream(stream);
+    get_uncaptured_stream(stream, "an attachment");
     require(flags == hipMemAttachGlobal || flags == hipMemAttachHost ||
             (flags == hipMemAttachSingle && stream != nullptr));
     const auto allocation = get_allocation(address);

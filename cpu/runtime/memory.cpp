@@ -14,7 +14,11 @@ using Kind = Allocation::Kind;
 void allocate_into(void** pointer, Kind kind, size_t size, unsigned flags = 0) {
   checked(pointer) = nullptr;
   const int device = current_device().ordinal;
-  refuse_during_capture();
+  if (kind == Kind::kManaged) {
+    refuse_setting_during_capture();
+  } else {
+    refuse_during_capture();
+  }
   if (size != 0) *pointer = allocate(kind, device, size, flags)->start;
 }
 
@@ -22,19 +26,6 @@ size_t allocate_pitched(void** pointer, const hipExtent& extent) {
   const size_t pitch = round_up(extent.width, kPitchAlignment);
   allocate_into(pointer, Kind::kDevice, product(pitch, product(extent.height, extent.depth)));
   return pitch;
-}
-
-AllocationPtr allocation_starting_at(const void* pointer) {
-  refuse_during_capture();
-  auto allocation = get_allocation(pointer);
-  require(allocation->start == pointer);
-  return allocation;
-}
-
-AllocationPtr host_allocation(const void* pointer) {
-  auto allocation = get_allocation(pointer);
-  require(allocation->is_host());
-  return allocation;
 }
 
 }  // namespace
@@ -45,8 +36,8 @@ hipError_t hipMalloc(void** pointer, size_t size) {
 
 hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
   return api([&] {
-    require(flags == hipDeviceMallocDefault || flags == hipDeviceMallocFinegrained ||
-            (flags == hipMallocSignalMemory && size == sizeof(uint64_t)));
+    require(flags <= rocm::kLastMallocFlag);
+    require(flags != hipMallocSignalMemory || size == sizeof(uint64_t));
     allocate_into(pointer, Kind::kDevice, size, flags);
   });
 }
@@ -61,7 +52,10 @@ hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t he
 hipError_t hipMemAllocPitch(hipDeviceptr_t* pointer, size_t* pitch, size_t width, size_t height,
                             unsigned element_bytes) {
   return api([&] {
-    require(pitch != nullptr && (element_bytes == 4 || element_bytes == 8 || element_bytes == 16));
+    require(pitch != nullptr);
+    require(element_bytes == 4 || element_bytes == 8 || element_bytes == 16 ||
+            !rocm::kAllocPitchChecksElementSize);
+    require((width != 0 && height != 0) || !rocm::kAllocPitchRefusesZero);
     *pitch = allocate_pitched(pointer, {width, height, 1});
   });
 }
@@ -75,7 +69,7 @@ hipError_t hipMalloc3D(hipPitchedPtr* pitched, hipExtent extent) {
 
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
   return api([&] {
-    require(flags == hipMemAttachGlobal || flags == hipMemAttachHost);
+    require(size != 0 && (flags == hipMemAttachGlobal || flags == hipMemAttachHost));
     allocate_into(pointer, Kind::kManaged, size, flags);
   });
 }
@@ -83,10 +77,14 @@ hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
 hipError_t hipFree(void* pointer) {
   return api([&] {
     current_device();
+    refuse_during_capture();
     if (pointer == nullptr) return;
-    const auto allocation = allocation_starting_at(pointer);
-    require(allocation->kind == Kind::kDevice || allocation->kind == Kind::kManaged);
-    synchronize_and_release(allocation);
+    const auto allocation = get_freeable(pointer);
+    if (allocation->pool != nullptr && !rocm::kFreeOfPoolMemoryWaits) {
+      release_after_queued_work(allocation);
+    } else {
+      synchronize_and_release(allocation);
+    }
     return_to_pool(*allocation);
   });
 }
@@ -103,14 +101,16 @@ hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
   return api([&] {
     constexpr unsigned kCoherencies = hipHostMallocCoherent | hipHostMallocNonCoherent;
     checked(pointer) = nullptr;
-    require_flags(flags, hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined |
-                             hipHostMallocNumaUser | kCoherencies);
-    require((flags & kCoherencies) != kCoherencies);
+    require((flags & kCoherencies) != kCoherencies);  // ROCm passes over flags that it doesn't know
     allocate_into(pointer, Kind::kPinned, size, flags);
   });
 }
 
 hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  constexpr unsigned kKnown = hipHostMallocPortable | hipHostMallocMapped |
+                              hipHostMallocWriteCombined | rocm::kHostAllocUncached;
+  if (rocm::kHostAllocChecksFlags && (flags & ~kKnown) != 0)
+    return note_result(hipErrorInvalidValue);
   return hipHostMalloc(pointer, size, flags);
 }
 
@@ -120,23 +120,16 @@ hipError_t hipMallocHost(void** pointer, size_t size) {
 
 hipError_t hipMemAllocHost(void** pointer, size_t size) { return hipMallocHost(pointer, size); }
 
-hipError_t hipHostFree(void* pointer) {
-  return api([&] {
-    current_device();
-    if (pointer == nullptr) return;
-    const auto allocation = allocation_starting_at(pointer);
-    require(allocation->kind == Kind::kPinned);
-    synchronize_and_release(allocation);
-  });
-}
+hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
 
 hipError_t hipFreeHost(void* pointer) { return hipHostFree(pointer); }
 
 hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
   return api([&] {
+    refuse_during_capture();
     require(pointer != nullptr && size != 0 && size <= host_memory_bytes());
     require_flags(flags, hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory |
-                             hipExtHostRegisterCoarseGrained);
+                             hipExtHostRegisterCoarseGrained | rocm::kRegisterUncached);
     if (const auto known = find_allocation(pointer, size)) {
       fail(known->kind == Kind::kRegistered ? hipErrorHostMemoryAlreadyRegistered
                                             : hipErrorInvalidValue);
@@ -157,12 +150,16 @@ hipError_t hipHostUnregister(void* pointer) {
 
 hipError_t hipHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
   return api([&] {
-    require(flags == 0);
-    host_allocation(host_pointer);
+    require(flags == 0 || !rocm::kDevicePointerChecksFlags);
+    get_allocation(host_pointer);
     checked(device_pointer) = host_pointer;
   });
 }
 
 hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
-  return api([&] { checked(flags) = host_allocation(pointer)->flags; });
+  return api([&] {
+    const auto allocation = get_allocation(pointer);
+    require(allocation->is_host() || allocation->is_managed());
+    checked(flags) = allocation->flags;
+  });
 }

@@ -62,9 +62,14 @@ uint64_t& byte_count(Pool& pool, hipMemPoolAttr attribute) {
   }
 }
 
+std::shared_ptr<Stream> ordering_stream(hipStream_t handle) {
+  return get_uncaptured_stream(handle, "allocation in stream order", rocm::kBadStreamOfPool);
+}
+
 void allocate_from_pool(void** pointer, size_t size, hipMemPool_t handle) {
   checked(pointer) = nullptr;
   const auto pool = get<Pool>(handle);
+  require(size != 0 || rocm::kMallocAsyncTakesZero);
   if (size == 0) return;
   const auto allocation = allocate(Allocation::Kind::kDevice, pool->device, size);
   allocation->pool = handle;
@@ -86,25 +91,23 @@ void return_to_pool(Allocation& allocation) {
 using namespace hit::runtime;
 
 hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
-  return api([&] {
-    allocate_from_pool(pointer, size, current_pool(get_uncaptured_stream(stream)->device));
-  });
+  return api(
+      [&] { allocate_from_pool(pointer, size, current_pool(ordering_stream(stream)->device)); });
 }
 
 hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPool_t pool,
                                   hipStream_t stream) {
   return api([&] {
-    get_uncaptured_stream(stream);
+    ordering_stream(stream);
     allocate_from_pool(pointer, size, pool);
   });
 }
 
 hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
   return api([&] {
-    const auto stream = get_uncaptured_stream(handle);
-    if (pointer == nullptr) return;
-    const auto allocation = get_allocation(pointer);
-    require(allocation->start == pointer && allocation->kind == Allocation::Kind::kDevice);
+    const auto stream = ordering_stream(handle);
+    if (pointer == nullptr && rocm::kFreeAsyncTakesNull) return;
+    const auto allocation = get_freeable(pointer);
     return_to_pool(*allocation);
     release_in_order(allocation, *stream);
   });
@@ -120,6 +123,7 @@ hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
 
 hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
   return api([&] {
+    refuse_setting_during_capture();
     require(get_device(device).ordinal == get<Pool>(pool)->device);
     chosen_pools[device] = pool;
   });
@@ -127,6 +131,7 @@ hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
 
 hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
   return api([&] {
+    refuse_setting_during_capture();
     require(pool != nullptr && checked(properties).allocType == hipMemAllocationTypePinned);
     if (properties->handleTypes != hipMemHandleTypeNone) unsupported("sharing a memory pool");
     *pool = make_handle<hipMemPool_t>(std::make_shared<Pool>(device_at(properties->location)));
@@ -135,6 +140,7 @@ hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* propertie
 
 hipError_t hipMemPoolDestroy(hipMemPool_t pool) {
   return api([&] {
+    refuse_setting_during_capture();
     require(pool != default_pool(get<Pool>(pool)->device));
     destroy_handle(pool);
   });

@@ -1,6 +1,7 @@
 #include "runtime/module.h"
 
 #include <cstring>
+#include <filesystem>
 
 #include "runtime/device.h"
 
@@ -37,8 +38,9 @@ hipFunction_t Module::find_function(const std::string& name) {
   if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
   const exec::Kernel* kernel = code_->find_kernel(name);
   if (kernel == nullptr) return nullptr;
-  return functions_[name] =
-             make_handle<hipFunction_t>(std::make_shared<Function>(device, code_, *kernel));
+  const auto function = std::make_shared<Function>(device, code_, *kernel);
+  function->module = handle;
+  return functions_[name] = function->handle = make_handle<hipFunction_t>(function);
 }
 
 const exec::Global* Module::find_variable(const std::string& name) const {
@@ -62,7 +64,8 @@ hipModule_t load_module(int device, const std::function<CodePtr()>& load) {
     const bool unreadable = error.cause == exec::LoadError::Cause::kUnreadableFile;
     fail(unreadable ? hipErrorFileNotFound : hipErrorInvalidImage);
   }
-  return make_handle<hipModule_t>(std::make_shared<Module>(device, code));
+  const auto module = std::make_shared<Module>(device, code);
+  return module->handle = make_handle<hipModule_t>(module);
 }
 
 void unload_module(hipModule_t handle) {
@@ -80,6 +83,8 @@ using hit::exec::CodeObject;
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   return api([&] {
     require(module != nullptr && path != nullptr);
+    std::error_code unreadable;  // the loader explains that
+    require(std::filesystem::file_size(path, unreadable) != 0, rocm::kEmptyModuleFile);
     *module = load_module(current_device().ordinal, [&] { return CodeObject::from_file(path); });
   });
 }
@@ -97,6 +102,18 @@ hipError_t hipModuleLoadDataEx(hipModule_t* module, const void* image, unsigned 
   return hipModuleLoadData(module, image);
 }
 
+#ifdef HIT_DECLARES_hipModuleLoadFatBinary
+hipError_t hipModuleLoadFatBinary(hipModule_t* module, const void* image) {
+  return hipModuleLoadData(module, image);
+}
+#endif
+
+#ifdef HIT_DECLARES_hipModuleGetFunctionCount
+hipError_t hipModuleGetFunctionCount(unsigned* count, hipModule_t module) {
+  return api([&] { checked(count) = get<Module>(module)->kernels().size(); });
+}
+#endif
+
 hipError_t hipModuleUnload(hipModule_t module) {
   return api([&] {
     get<Module>(module);
@@ -106,7 +123,8 @@ hipError_t hipModuleUnload(hipModule_t module) {
 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
   return api([&] {
-    require(function != nullptr && name != nullptr);
+    require(function != nullptr);
+    require(checked(name) != '\0', rocm::kEmptyName);
     *function = get<Module>(module)->find_function(name);
     require(*function != nullptr, hipErrorNotFound);
   });
@@ -115,7 +133,7 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
 hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t module,
                               const char* name) {
   return api([&] {
-    require(name != nullptr);
+    require(checked(name) != '\0', rocm::kEmptyName);
     const hit::exec::Global* variable = get<Module>(module)->find_variable(name);
     require(variable != nullptr, hipErrorNotFound);
     if (address != nullptr) *address = variable->address;

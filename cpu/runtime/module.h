@@ -28,6 +28,8 @@ struct Function : Object {
 
   const CodePtr code;  // so that a module can be unloaded while its kernels are queued
   const exec::Kernel& kernel;
+  hipFunction_t handle = nullptr;
+  hipModule_t module = nullptr;
   int shared_carveout = 0;
 };
 
@@ -44,6 +46,10 @@ class Module : public Object {
   const exec::Global* find_variable(const std::string& name) const;
   // Gives a __managed__ variable other storage than the module's own.
   void redirect_managed(const std::string& name, void* storage) const;
+
+  const std::vector<exec::Kernel>& kernels() const { return code_->kernels(); }
+
+  hipModule_t handle = nullptr;
 
  private:
   CodePtr code_;

@@ -27,7 +27,8 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
 
 hipError_t hipDeviceDisablePeerAccess(int peer) {
   return api([&] {
-    auto enabled = current_device().settings.enabled_peers[get_device(peer).ordinal];
+    require_pair(current_device().ordinal, peer);
+    auto enabled = current_device().settings.enabled_peers[peer];
     require(enabled, hipErrorPeerAccessNotEnabled);
     enabled = false;
   });

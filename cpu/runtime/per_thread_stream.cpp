@@ -1,20 +1,27 @@
 // What HIP's header calls in a program built with -fgpu-default-stream=per-thread: the same
 // functions, with the calling thread's own stream in place of the null stream.
-#include "runtime/api.h"
+#include "runtime/capture.h"
+
+using namespace hit::runtime;
 
 namespace {
 
-hipStream_t own(hipStream_t stream) { return stream != nullptr ? stream : hipStreamPerThread; }
+hipStream_t own(hipStream_t stream) {
+  return rocm::is_null_stream(stream) ? hipStreamPerThread : stream;
+}
 
 // Makes a synchronous function of an asynchronous one.
-hipError_t then_wait(hipError_t error) {
-  return error != hipSuccess ? error : hipStreamSynchronize(hipStreamPerThread);
+template <class Function, class... Arguments>
+hipError_t synchronously(Function asynchronous, Arguments... arguments) {
+  if (const hipError_t error = api([] { refuse_synchronous_copy(); })) return error;
+  if (const hipError_t error = asynchronous(arguments..., hipStreamPerThread)) return error;
+  return hipStreamSynchronize(hipStreamPerThread);
 }
 
 }  // namespace
 
 hipError_t hipMemcpy_spt(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
-  return hipMemcpyWithStream(to, from, bytes, kind, hipStreamPerThread);
+  return synchronously(hipMemcpyWithStream, to, from, bytes, kind);
 }
 
 hipError_t hipMemcpyAsync_spt(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
@@ -24,46 +31,43 @@ hipError_t hipMemcpyAsync_spt(void* to, const void* from, size_t bytes, hipMemcp
 
 hipError_t hipMemcpyToSymbol_spt(const void* symbol, const void* from, size_t bytes, size_t offset,
                                  hipMemcpyKind kind) {
-  return then_wait(hipMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, hipStreamPerThread));
+  return synchronously(hipMemcpyToSymbolAsync_spt, symbol, from, bytes, offset, kind);
 }
 
 hipError_t hipMemcpyFromSymbol_spt(void* to, const void* symbol, size_t bytes, size_t offset,
                                    hipMemcpyKind kind) {
-  return then_wait(hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, hipStreamPerThread));
+  return synchronously(hipMemcpyFromSymbolAsync_spt, to, symbol, bytes, offset, kind);
 }
 
 hipError_t hipMemcpy2D_spt(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                            size_t width, size_t height, hipMemcpyKind kind) {
-  return then_wait(
-      hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, hipStreamPerThread));
+  return synchronously(hipMemcpy2DAsync, to, to_pitch, from, from_pitch, width, height, kind);
 }
 
 hipError_t hipMemcpy2DToArray_spt(hipArray* to, size_t x, size_t y, const void* from, size_t pitch,
                                   size_t width, size_t height, hipMemcpyKind kind) {
-  return then_wait(
-      hipMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, hipStreamPerThread));
+  return synchronously(hipMemcpy2DToArrayAsync, to, x, y, from, pitch, width, height, kind);
 }
 
 hipError_t hipMemcpy2DFromArray_spt(void* to, size_t pitch, hipArray_const_t from, size_t x,
                                     size_t y, size_t width, size_t height, hipMemcpyKind kind) {
-  return then_wait(
-      hipMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, hipStreamPerThread));
+  return synchronously(hipMemcpy2DFromArrayAsync, to, pitch, from, x, y, width, height, kind);
 }
 
 hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms* parameters) {
-  return then_wait(hipMemcpy3DAsync(parameters, hipStreamPerThread));
+  return synchronously(hipMemcpy3DAsync, parameters);
 }
 
 hipError_t hipMemset_spt(void* start, int value, size_t bytes) {
-  return then_wait(hipMemsetAsync(start, value, bytes, hipStreamPerThread));
+  return synchronously(hipMemsetAsync, start, value, bytes);
 }
 
 hipError_t hipMemset2D_spt(void* start, size_t pitch, int value, size_t width, size_t height) {
-  return then_wait(hipMemset2DAsync(start, pitch, value, width, height, hipStreamPerThread));
+  return synchronously(hipMemset2DAsync, start, pitch, value, width, height);
 }
 
 hipError_t hipMemset3D_spt(hipPitchedPtr memory, int value, hipExtent size) {
-  return then_wait(hipMemset3DAsync(memory, value, size, hipStreamPerThread));
+  return synchronously(hipMemset3DAsync, memory, value, size);
 }
 
 hipError_t hipMemcpyToSymbolAsync_spt(const void* symbol, const void* from, size_t bytes,

@@ -9,11 +9,11 @@ using namespace hit::runtime;
 namespace {
 
 hipMemoryType memory_type(const Allocation& allocation) {
-  return allocation.is_host() ? hipMemoryTypeHost : hipMemoryTypeDevice;
+  return allocation.is_host() || allocation.is_managed() ? hipMemoryTypeHost : hipMemoryTypeDevice;
 }
 
 void* host_view(const Allocation& allocation, void* address) {
-  return allocation.is_host() || allocation.is_managed() ? address : nullptr;
+  return memory_type(allocation) == hipMemoryTypeHost ? address : nullptr;
 }
 
 template <class T>
@@ -57,12 +57,20 @@ void store_attribute(void* value, hipPointer_attribute attribute, void* address)
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   return api([&] {
-    checked(attributes) = {};
-    const auto owner = get_allocation(pointer);
+    checked(attributes) = {};  // its type is now hipMemoryTypeUnregistered, where there is one
+    const auto owner = find_allocation(pointer);
+    if (!owner) {
+      require(pointer == nullptr ? rocm::kNullIsUnregisteredMemory
+                                 : rocm::kReportsUnregisteredMemory);
+      attributes->device = hipInvalidDeviceId;
+      return;
+    }
+    const hipMemoryType type =
+        owner->is_managed() ? rocm::kTypeOfManagedMemory : memory_type(*owner);
     void* address = const_cast<void*>(pointer);
     const int device = std::max(owner->device, 0);  // a managed variable is on no one device
-    *attributes = {memory_type(*owner), device,      address, host_view(*owner, address),
-                   owner->is_managed(), owner->flags};
+    *attributes = {type,        device, address, host_view(*owner, address), owner->is_managed(),
+                   owner->flags};
   });
 }
 
@@ -87,7 +95,7 @@ hipError_t hipDrvPointerGetAttributes(unsigned count, hipPointer_attribute* attr
 hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hipDeviceptr_t pointer) {
   return api([&] {
     const auto owner = find_allocation(pointer);
-    require(owner != nullptr, hipErrorInvalidDevicePointer);
+    require(owner != nullptr, rocm::kNoAddressRange);
     if (base != nullptr) *base = owner->start;
     if (size != nullptr) *size = owner->size;
   });

@@ -146,6 +146,12 @@ void __hipRegisterManagedVar(void* handle, void** pointer, void* initial, const 
 
 }  // extern "C"
 
+#ifdef HIT_DECLARES_hipGetFuncBySymbol
+hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* kernel) {
+  return api([&] { checked(function) = get_kernel(kernel, current_device().ordinal)->handle; });
+}
+#endif
+
 hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
   return api([&] { checked(address) = get_variable(symbol).address; });
 }

@@ -1,7 +1,6 @@
 // hipRTC: compiling at run time, with the hipcc of the prefix that this library is in.
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <hip/hip_version.h>
 #include <hip/hiprtc.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -133,7 +132,14 @@ hiprtcResult compile_program(Program& program, const Words& options) {
   const std::string log = folder / "log";
   write_file(source, translation_unit(program));
   for (const auto& [name, text] : program.headers) write_file(folder / ("include/" + name), text);
-  Words words = {"-x", "hip", source, "-o", output, "-I", folder / "include", "-std=c++14"};
+  Words words = {"-x",
+                 "hip",
+                 source,
+                 "-o",
+                 output,
+                 "-I",
+                 folder / "include",
+                 hit::runtime::rocm::kRtcStandard};
   for (const std::string& option : options) {
     if (option.rfind("--gpu-architecture=", 0) != 0) words.push_back(option);
   }
@@ -188,8 +194,8 @@ const char* hiprtcGetErrorString(hiprtcResult result) {
 
 hiprtcResult hiprtcVersion(int* major, int* minor) {
   if (major == nullptr || minor == nullptr) return HIPRTC_ERROR_INVALID_INPUT;
-  *major = HIP_VERSION_MAJOR;
-  *minor = HIP_VERSION_MINOR;
+  *major = 9;  // whatever the version of HIP, as in ROCm
+  *minor = 0;
   return HIPRTC_SUCCESS;
 }
 

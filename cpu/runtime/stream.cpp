@@ -24,6 +24,8 @@ auto& all_streams = *new std::unordered_set<Stream*>;
 auto& busy_streams = *new std::unordered_set<Stream*>;
 auto& null_streams = *new std::vector<std::shared_ptr<Stream>>(kMaxDevices);
 
+uint64_t last_stream_id = 0;
+
 thread_local hipStream_t per_thread_streams[kMaxDevices];
 thread_local const Stream* served_stream = nullptr;
 
@@ -64,7 +66,9 @@ void Point::wait() const {
   kept.stream->progressed_.wait(lock, [&] { return kept.reached(); });
 }
 
-Stream::Stream(int device, Kind kind) : Object(device), kind(kind) { all_streams.insert(this); }
+Stream::Stream(int device, Kind kind) : Object(device), kind(kind), id(++last_stream_id) {
+  all_streams.insert(this);
+}
 
 Stream::~Stream() { all_streams.erase(this); }
 
@@ -166,10 +170,11 @@ void Stream::forget_parent_work() {
 const int Stream::fork_handlers_ =
     pthread_atfork([] { runtime_lock.lock(); }, [] { runtime_lock.unlock(); }, forget_parent_work);
 
-std::shared_ptr<Stream> get_stream(hipStream_t handle) {
-  if (handle != nullptr && handle != hipStreamPerThread) return get<Stream>(handle);
+std::shared_ptr<Stream> get_stream(hipStream_t handle, hipError_t error) {
+  const bool is_null = rocm::is_null_stream(handle);
+  if (!is_null && handle != hipStreamPerThread) return get<Stream>(handle, error);
   const int device = current_device().ordinal;
-  if (handle == nullptr) {
+  if (is_null) {
     auto& stream = null_streams[device];
     if (!stream) stream = std::make_shared<Stream>(device, Stream::Kind::kNull);
     return stream;
@@ -181,12 +186,16 @@ std::shared_ptr<Stream> get_stream(hipStream_t handle) {
   return get<Stream>(own);
 }
 
-void synchronize_device(int device) {
+std::vector<Point> queued_work(int device) {
   std::vector<Point> ends;
   for (Stream* stream : busy_streams) {
     if (device == kNoDevice || stream->device == device) ends.push_back(stream->end());
   }
-  for (const Point& end : ends) end.wait();
+  return ends;
+}
+
+void synchronize_device(int device) {
+  for (const Point& end : queued_work(device)) end.wait();
 }
 
 void poll_until(const std::function<bool()>& condition) {

@@ -34,7 +34,7 @@ struct CapturePosition {
 
 class Stream : public Object, public std::enable_shared_from_this<Stream> {
  public:
-  static constexpr hipError_t kBadHandle = hipErrorInvalidHandle;
+  static constexpr hipError_t kBadHandle = hipErrorContextIsDestroyed;
   enum class Kind { kNull, kBlocking, kNonBlocking };
 
   Stream(int device, Kind kind);
@@ -55,6 +55,7 @@ class Stream : public Object, public std::enable_shared_from_this<Stream> {
   bool is_clear() const { return completed_ == submitted_ && implicit_dependencies().empty(); }
 
   const Kind kind;
+  const uint64_t id;
   std::vector<uint32_t> compute_unit_mask;  // empty for all
   CapturePosition captured;
 
@@ -84,9 +85,11 @@ class Stream : public Object, public std::enable_shared_from_this<Stream> {
 };
 
 // Also understands the null stream and hipStreamPerThread, of the current device.
-std::shared_ptr<Stream> get_stream(hipStream_t handle);
+std::shared_ptr<Stream> get_stream(hipStream_t handle, hipError_t error = Stream::kBadHandle);
 
-// Waits for the work queued so far, destroyed streams' included. kNoDevice means on every device.
+// The ends of the work queued so far, destroyed streams' included. kNoDevice means on every device.
+std::vector<Point> queued_work(int device);
+// Waits for that work.
 void synchronize_device(int device);
 
 // Waits for a condition that nobody announces, such as a value in memory. Call it without the lock.

@@ -21,7 +21,8 @@ std::shared_ptr<Stream> create_stream(hipStream_t* handle, unsigned flags) {
 
 // Waiting for the null stream also waits for the streams that it blocks on.
 std::vector<Point> awaited_points(hipStream_t handle) {
-  const auto stream = get_uncaptured_stream(handle);
+  const auto stream = get_stream(handle);
+  refuse_stream_wait(*stream);
   std::vector<Point> points;
   if (stream->kind == Stream::Kind::kNull) points = stream->implicit_dependencies();
   points.push_back(stream->end());
@@ -52,6 +53,7 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return api([&] {
+    require(!rocm::is_null_stream(stream) && stream != hipStreamPerThread, hipErrorInvalidHandle);
     abandon_capture(*get<Stream>(stream));
     destroy_handle(stream);
   });
@@ -72,6 +74,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 
 hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
   return api([&] {
+    require(stream != nullptr);
     const bool non_blocking = get_stream(stream)->kind == Stream::Kind::kNonBlocking;
     checked(flags) = non_blocking ? hipStreamNonBlocking : hipStreamDefault;
   });
@@ -106,8 +109,14 @@ hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) {
   return api([&] { checked(device) = get_stream(stream)->device; });
 }
 
+#ifdef HIT_DECLARES_hipStreamGetId
+hipError_t hipStreamGetId(hipStream_t stream, unsigned long long* id) {
+  return api([&] { checked(id) = get_stream(stream, hipErrorInvalidHandle)->id; });
+}
+#endif
+
 int hipGetStreamDeviceId(hipStream_t stream) {
   int device = kNoDevice;
-  (void)hipStreamGetDevice(stream, &device);
+  (void)quietly([&] { device = get_stream(stream)->device; });
   return device;
 }

@@ -31,7 +31,7 @@ hipError_t wait_value(hipStream_t stream, void* address, Word value, unsigned fl
   return api([&] {
     require(flags <= hipStreamWaitValueNor);
     const auto* word = static_cast<const Word*>(address);
-    get_uncaptured_stream(stream)->enqueue([=, keep = owner_of_word(word)] {
+    get_uncaptured_stream(stream, "a wait for a value")->enqueue([=, keep = owner_of_word(word)] {
       poll_until([&] {
         return condition_holds(flags, __atomic_load_n(word, __ATOMIC_ACQUIRE), value, mask);
       });
@@ -43,8 +43,9 @@ template <class Word>
 hipError_t write_value(hipStream_t stream, void* address, Word value) {
   return api([&] {
     auto* word = static_cast<Word*>(address);
-    get_uncaptured_stream(stream)->enqueue(
-        [=, keep = owner_of_word(word)] { __atomic_store_n(word, value, __ATOMIC_RELEASE); });
+    get_uncaptured_stream(stream, "a write of a value")->enqueue([=, keep = owner_of_word(word)] {
+      __atomic_store_n(word, value, __ATOMIC_RELEASE);
+    });
   });
 }
 
@@ -60,7 +61,9 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
                                 unsigned flags) {
   return api([&] {
     require(callback != nullptr && flags == 0);
-    get_uncaptured_stream(stream)->enqueue([=] { callback(stream, hipSuccess, data); });
+    get_uncaptured_stream(stream, "a callback")->enqueue([=] {
+      callback(stream, hipSuccess, data);
+    });
   });
 }
 

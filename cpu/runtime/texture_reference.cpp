@@ -91,6 +91,7 @@ hipError_t hipBindTexture2D(size_t* offset, const textureReference* reference, c
                             const hipChannelFormatDesc* format, size_t width, size_t height,
                             size_t pitch) {
   return api([&] {
+    require(reference != nullptr && data != nullptr, rocm::kNullIn2DBinding);
     bind_pitched(reference, data, checked(format), width, height, pitch);
     if (offset != nullptr) *offset = 0;
   });
@@ -99,7 +100,7 @@ hipError_t hipBindTexture2D(size_t* offset, const textureReference* reference, c
 hipError_t hipBindTextureToArray(const textureReference* reference, hipArray_const_t array,
                                  const hipChannelFormatDesc* format) {
   return api([&] {
-    require(format != nullptr);
+    require(format != nullptr, rocm::kNullChannelFormat);
     bind_array(reference, array);
   });
 }
@@ -117,6 +118,7 @@ hipError_t hipGetTextureReference(const textureReference** reference, const void
 
 hipError_t hipGetTextureAlignmentOffset(size_t* offset, const textureReference* reference) {
   return api([&] {
+    require(reference != nullptr, rocm::kNullTextureReference);
     device_side(reference);
     checked(offset) = 0;
   });

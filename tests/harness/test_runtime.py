@@ -1,14 +1,22 @@
 """The CPU device's runtime: its GoogleTest tests under sanitizers, its library and its manual."""
 
+import ctypes.util
+import fnmatch
+import json
 import os
 import re
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parent.parent / "docs" / "cpu-functions.md"
+LIBRARY = "lib/libamdhip64.so"
+HEADERS = ["hip_runtime.h", "hip_ext.h", "hiprtc.h", "hip_gl_interop.h", "hip_deprecated.h"]
+HEADERS += ["amd_detail/hip_runtime_prof.h", "amd_detail/hip_storage.h"]
 
 
 def run(*command, **variables):
@@ -46,26 +54,74 @@ def test_the_runtimes_tests_with_kernels_pass(cpu_prefix, tmp_path):
     expect_tests_to_pass(program)
 
 
-def exported(prefix, kind):
-    """The library's HIP functions: the real ones are strong (T), the refusing ones weak (W)."""
-    symbols = run("nm", "--dynamic", "--defined-only", "-C", Path(prefix) / "lib/libamdhip64.so")
-    return set(re.findall(rf" {kind} (hip\w+)", symbols))
+def exported(prefix, kinds, *options):
+    """The library's functions: the real ones are strong (T), the refusing ones weak (W)."""
+    symbols = run("nm", "--dynamic", "--defined-only", *options, Path(prefix) / LIBRARY)
+    return set(re.findall(rf" [{kinds}] (\w+)", symbols))
 
 
-def documented(heading):
-    section = MANUAL.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return set(re.findall(r"`(hip\w+)`", section[section.index("\n### ") :]))
+def syntax_trees(prefix, source, part_of_name):
+    """Clang's reading of each declaration that has this in its name."""
+    dump = ["-Xclang", "-ast-dump=json", "-Xclang", f"-ast-dump-filter={part_of_name}"]
+    text = run(Path(prefix) / "bin/hipcc", "--cuda-host-only", "-fsyntax-only", "-w", *dump, source)
+    return map(json.loads, re.findall(r"^\{$.*?^\}$", text, re.MULTILINE | re.DOTALL))
 
 
-def test_the_manual_lists_the_supported_functions(cpu_prefix):
-    assert documented("Supported functions") == exported(cpu_prefix, "T")
+@pytest.fixture(scope="module")
+def declared(cpu_prefix, tmp_path_factory):
+    """The name of each host function that the headers leave to the library, by its symbol."""
+    source = tmp_path_factory.mktemp("declared") / "all.hip"
+    present = [name for name in HEADERS if Path(cpu_prefix, "include/hip", name).exists()]
+    source.write_text("".join(f"#include <hip/{name}>\n" for name in present))
+    names, supplied = {}, set()
+    for part in ("hip", "amd_dbgapi"):
+        for tree in syntax_trees(cpu_prefix, source, part):
+            if tree["kind"] == "FunctionDecl" and "mangledName" in tree:
+                names[tree["mangledName"]] = tree["name"]
+                if {"CompoundStmt", "CUDADeviceAttr"} & {
+                    x.get("kind") for x in tree.get("inner", [])
+                }:
+                    supplied.add(tree["mangledName"])
+    return {symbol: name for symbol, name in names.items() if symbol not in supplied}
+
+
+def test_every_declared_function_links(cpu_prefix, declared):
+    assert {"hipMalloc", "hipExtModuleLaunchKernel", "hiprtcVersion"} < set(declared.values())
+    assert set(declared) - exported(cpu_prefix, "TW") == set()
+
+
+def test_each_unsupported_function_names_itself(cpu_prefix, declared):
+    symbols = sorted(set(declared) & exported(cpu_prefix, "W"))
+    script = "import ctypes, sys\nfor name in sys.argv[2:]: ctypes.CDLL(sys.argv[1])[name]()"
+    said = run(sys.executable, "-c", script, Path(cpu_prefix) / LIBRARY, *symbols).splitlines()
+    assert said == [f"hit CPU device: {declared[each]} is not supported" for each in symbols] != []
 
 
 def test_the_manual_lists_the_unsupported_functions(cpu_prefix):
     version = (Path(cpu_prefix) / "include/hip/hip_version.h").read_text()
-    if not re.search(r"HIP_VERSION_MAJOR 5\n.*HIP_VERSION_MINOR 2\n", version):
-        pytest.skip("the manual lists the functions of HIP 5.2")
-    assert documented("Unsupported functions") == exported(cpu_prefix, "W")
+    if tuple(map(int, re.findall(r"define HIP_VERSION_M\w+ (\d+)", version))) > (7, 2):
+        pytest.skip("the manual goes up to HIP 7.2")
+    section = MANUAL.read_text(encoding="utf-8").split("\n## Unsupported functions\n")[1]
+    patterns = re.findall(r"`([\w*]+)`", "".join(re.findall(r"^\|.*", section, re.MULTILINE)))
+    functions = exported(cpu_prefix, "TW", "-C")
+    listed = {name for pattern in patterns for name in fnmatch.filter(functions, pattern)}
+    assert listed == exported(cpu_prefix, "W", "-C")
+
+
+def test_errors_have_the_names_and_texts_that_rocms_library_gives(cpu_prefix):
+    rocms = ctypes.util.find_library("amdhip64")
+    if rocms is None:
+        pytest.skip("ROCm's library isn't on the loader's path")
+    script = textwrap.dedent("""
+        import ctypes, sys
+        library = ctypes.CDLL(sys.argv[1])
+        for function in library.hipGetErrorName, library.hipGetErrorString:
+            function.restype = ctypes.c_char_p
+            for code in range(1100):
+                print(code, function(code))
+    """)
+    ours = run(sys.executable, "-c", script, Path(cpu_prefix) / LIBRARY)
+    assert ours.splitlines() == run(sys.executable, "-c", script, rocms).splitlines()
 
 
 def test_a_c_program_gets_the_cpu_device_and_never_rocms_library(cpu_prefix, tmp_path):

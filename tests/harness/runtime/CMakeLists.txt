@@ -23,8 +23,9 @@ add_subdirectory(../../../cpu/runtime runtime)
 add_executable(runtime_tests event_test.cpp stream_test.cpp)
 if(HIT_SANITIZER STREQUAL "address")
   target_sources(runtime_tests PRIVATE
-    capture_test.cpp copy_test.cpp device_test.cpp graph_test.cpp memory_test.cpp process_test.cpp)
+    capture_test.cpp copy_test.cpp device_test.cpp error_test.cpp graph_test.cpp memory_test.cpp
+    newer_functions_test.cpp process_test.cpp)
 endif()
 target_compile_options(runtime_tests PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(runtime_tests PRIVATE amdhip64 GTest::gtest_main)
-set_target_properties(runtime_tests PROPERTIES UNITY_BUILD ON)
+set_target_properties(runtime_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -28,6 +28,7 @@ TEST_F(Copies, BadArgumentsAreRefused) {
   EXPECT_EQ(hipMemcpy(device, host, 1, static_cast<hipMemcpyKind>(7)),
             hipErrorInvalidMemcpyDirection);
   EXPECT_EQ(hipMemcpy2D(device, 4, host, 5, 5, 2, hipMemcpyDefault), hipErrorInvalidPitchValue);
+  EXPECT_EQ(hipMemcpy(host, host + 1, 1, hipMemcpyHostToDevice), hipErrorInvalidValue);
   EXPECT_EQ(hipMemset(host, 0, 1), hipErrorInvalidValue);
   EXPECT_EQ(hipMemcpy3D(nullptr), hipErrorInvalidValue);
 }

@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
 #include <string>
 
 #include "support.h"
@@ -17,40 +21,66 @@ TEST_F(Devices, SayWhatTheyAre) {
   EXPECT_EQ(hipGetDeviceProperties(&properties, 2), hipErrorInvalidDevice);
 }
 
-TEST_F(Devices, TheCurrentOneAndTheLastErrorBelongToTheThread) {
+TEST_F(Devices, TheCurrentOneBelongsToTheThread) {
   EXPECT_OK(hipSetDevice(1));
   EXPECT_EQ(hipSetDevice(2), hipErrorInvalidDevice);
   int device = -1;
-  std::thread([&] {
-    EXPECT_OK(hipGetDevice(&device));
-    EXPECT_OK(hipGetLastError());
-  }).join();
+  std::thread([&] { EXPECT_OK(hipGetDevice(&device)); }).join();
   EXPECT_EQ(device, 0);
   EXPECT_OK(hipGetDevice(&device));
   EXPECT_EQ(device, 1);
-  EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidDevice);
-  EXPECT_EQ(hipGetLastError(), hipErrorInvalidDevice);
-  EXPECT_OK(hipGetLastError());
 }
 
-TEST_F(Devices, ErrorsHaveTheirCurrentNames) {
-  const char* name = nullptr;
-  EXPECT_OK(hipDrvGetErrorName(hipErrorNotReady, &name));
-  EXPECT_STREQ(name, "hipErrorNotReady");
-  EXPECT_EQ(hipDrvGetErrorString(static_cast<hipError_t>(997), &name), hipErrorInvalidValue);
-  EXPECT_STREQ(hipGetErrorName(hipSuccess), "hipSuccess");
-  EXPECT_STREQ(hipGetErrorName(hipErrorMemoryAllocation), "hipErrorOutOfMemory");
-  EXPECT_STREQ(hipGetErrorName(static_cast<hipError_t>(1000)), "hipErrorUnknown");
+TEST_F(Devices, AnswerOddQuestionsAsRocmDoes) {
+  char id[12];
+  int device = 0;
+  unsigned flags = 0;
+  EXPECT_EQ(hipDeviceGetPCIBusId(id, sizeof id, 0),
+            by_version(hipSuccess, {{505, hipErrorInvalidValue}}));
+  EXPECT_EQ(hipDeviceGetByPCIBusId(&device, "0000:7f:00.0"), hipErrorInvalidValue);
+  EXPECT_EQ(hipDeviceDisablePeerAccess(0), hipErrorInvalidDevice);
+  EXPECT_EQ(hipDevicePrimaryCtxSetFlags(0, 0), hipErrorContextAlreadyInUse);
+  EXPECT_OK(hipSetDeviceFlags(hipDeviceScheduleSpin | hipDeviceMapHost));
+  EXPECT_OK(hipGetDeviceFlags(&flags));
+  EXPECT_EQ(flags, unsigned{hipDeviceScheduleSpin});
 }
 
-TEST_F(Devices, AnUnsupportedFunctionSaysSo) {
-  void* address = nullptr;
-  testing::internal::CaptureStderr();
-  EXPECT_EQ(hipMemAddressReserve(&address, 4096, 0, nullptr, 0), hipErrorNotSupported);
-  EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "hit CPU device: hipMemAddressReserve is not supported\n");
-  EXPECT_EQ(hipGetLastError(), hipErrorNotSupported);
+#if TESTED_HIP >= 503
+TEST_F(Devices, KeepALimitThatTheyCanMeet) {
+  size_t bytes = 0;
+  EXPECT_OK(hipDeviceSetLimit(hipLimitStackSize, 4096));
+  EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, size_t{1} << 30), hipErrorInvalidValue);
+  EXPECT_OK(hipDeviceGetLimit(&bytes, hipLimitStackSize));
+  EXPECT_EQ(bytes, 4096U);
+  EXPECT_EQ(hipDeviceSetLimit(hipLimitPrintfFifoSize, 1), hipErrorUnsupportedLimit);
 }
+#endif
+
+#if TESTED_HIP >= 600
+TEST_F(Devices, HavePropertiesThatAgreeWithTheirAttributes) {
+  hipDeviceProp_t p{};
+  hipUUID uuid{};
+  EXPECT_OK(hipGetDeviceProperties(&p, 1));
+  EXPECT_OK(hipDeviceGetUuid(&uuid, 1));
+  EXPECT_EQ(std::string(p.uuid.bytes, 16), std::string(uuid.bytes, 16));
+  const std::pair<hipDeviceAttribute_t, int> pairs[] = {
+      {hipDeviceAttributeHostRegisterSupported, p.hostRegisterSupported},
+      {hipDeviceAttributeMaxBlocksPerMultiProcessor, p.maxBlocksPerMultiProcessor},
+      {hipDeviceAttributeMaxRegistersPerMultiprocessor, p.regsPerMultiprocessor},
+      {hipDeviceAttributeMaxSurface1D, p.maxSurface1D},
+      {hipDeviceAttributeMemoryPoolsSupported, p.memoryPoolsSupported},
+      {hipDeviceAttributeSharedMemPerBlockOptin, p.sharedMemPerBlockOptin},
+      {hipDeviceAttributeUnifiedAddressing, p.unifiedAddressing},
+      {hipDeviceAttributeWallClockRate, p.clockRate},
+  };
+  for (const auto& [attribute, property] : pairs) {
+    int value = 0;
+    EXPECT_OK(hipDeviceGetAttribute(&value, attribute, 1));
+    EXPECT_EQ(value, property) << attribute;
+    EXPECT_GT(value, 0) << attribute;
+  }
+}
+#endif
 
 TEST_F(Devices, AResetDestroysOnlyThatDevicesResources) {
   hipStream_t kept_stream = new_stream();
@@ -62,7 +92,7 @@ TEST_F(Devices, AResetDestroysOnlyThatDevicesResources) {
   EXPECT_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorPeerAccessAlreadyEnabled);
   EXPECT_OK(hipDeviceReset());
   EXPECT_EQ(hipDeviceDisablePeerAccess(0), hipErrorPeerAccessNotEnabled);
-  EXPECT_EQ(hipStreamQuery(lost_stream), hipErrorInvalidHandle);
+  EXPECT_EQ(hipStreamQuery(lost_stream), hipErrorContextIsDestroyed);
   EXPECT_EQ(hipFree(lost), hipErrorInvalidValue);
   EXPECT_OK(hipStreamQuery(kept_stream));
   EXPECT_OK(hipFree(kept));
@@ -90,6 +120,11 @@ TEST_F(Devices, RefuseWhatIsNotCode) {
   const std::string text(200, 'x');
   EXPECT_EQ(hipModuleLoad(&module, "no such file"), hipErrorFileNotFound);
   EXPECT_EQ(hipModuleLoadData(&module, text.c_str()), hipErrorInvalidImage);
+  const std::string empty = testing::TempDir() + "empty-" + std::to_string(getpid());
+  std::ofstream{empty}.close();
+  EXPECT_EQ(hipModuleLoad(&module, empty.c_str()),
+            by_version(hipErrorInvalidValue, {{700, hipErrorInvalidImage}}));
+  std::remove(empty.c_str());
   EXPECT_EQ(hipModuleUnload(module), hipErrorInvalidHandle);
   EXPECT_EQ(hipLaunchKernel(&module, 1, 1, nullptr, 0, nullptr), hipErrorInvalidDeviceFunction);
   EXPECT_EQ(hipMemcpyToSymbol(text.data(), text.data(), 1), hipErrorInvalidSymbol);

@@ -85,12 +85,16 @@ TEST_F(Events, ManyThreadsRecordOne) {
 TEST_F(Events, BadArgumentsAreRefused) {
   hipEvent_t event = nullptr;
   EXPECT_EQ(hipEventCreateWithFlags(&event, 8), hipErrorInvalidValue);
-  EXPECT_EQ(hipEventCreateWithFlags(&event, hipEventInterprocess), hipErrorInvalidValue);
+  EXPECT_EQ(hipEventCreateWithFlags(&event, hipEventInterprocess),
+            by_version(hipSuccess, {{503, hipErrorInvalidValue}}));
+  constexpr unsigned kDisableSystemFence = 0x20000000;
+  EXPECT_EQ(hipEventCreateWithFlags(&event, kDisableSystemFence),
+            by_version(hipErrorInvalidValue, {{506, hipSuccess}}));
   EXPECT_EQ(hipEventRecord(nullptr, nullptr), hipErrorInvalidHandle);
   event = new_event(hipEventDisableTiming);
   float milliseconds = 0;
   EXPECT_OK(hipEventRecord(event, nullptr));
   EXPECT_EQ(hipEventElapsedTime(&milliseconds, event, event), hipErrorInvalidHandle);
   EXPECT_OK(hipEventDestroy(event));
-  EXPECT_EQ(hipEventDestroy(event), hipErrorInvalidHandle);
+  EXPECT_EQ(hipEventDestroy(event), hipErrorContextIsDestroyed);
 }

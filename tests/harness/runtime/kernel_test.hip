@@ -2,8 +2,12 @@
 #include <hip/hip_ext.h>
 #include <hip/hip_runtime.h>
 #include <hip/hiprtc.h>
+#if HIP_VERSION_MAJOR >= 7
+#include <hip/hip_cooperative_groups.h>
+#endif
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "support.h"
@@ -72,6 +76,57 @@ TEST_F(Kernels, FollowATextureReferenceThatChangesAfterBinding) {
   EXPECT_NEAR(results[1], 0.6, 1e-6);
 }
 
+TEST_F(Kernels, OfABadShapeGetTheCodeOfTheVersion) {
+  constexpr hipError_t kValue = hipErrorInvalidValue, kShape = hipErrorInvalidConfiguration;
+  const auto* kernel = reinterpret_cast<const void*>(store);
+  int* result = nullptr;
+  char add = 0;
+  void* arguments[] = {&add, &result};
+  EXPECT_EQ(hipLaunchKernel(kernel, 0, 1, arguments, 0, nullptr),
+            by_version(kValue, {{600, kShape}, {604, kValue}, {700, kShape}}));
+  EXPECT_EQ(hipLaunchKernel(kernel, 1, 1025, arguments, 0, nullptr),
+            by_version(kShape, {{505, kValue}, {700, kShape}}));
+  EXPECT_EQ(hipLaunchKernel(kernel, 1 << 30, 4, arguments, 0, nullptr), kShape);
+  EXPECT_EQ(hipLaunchKernel(kernel, 1, 1, arguments, 1 << 20, nullptr), kValue);
+  EXPECT_EQ(hipLaunchCooperativeKernel(kernel, 1, 1025, arguments, 0, nullptr), kShape);
+  EXPECT_EQ(hipLaunchCooperativeKernel(kernel, 1, 1, arguments, 1 << 20, nullptr),
+            by_version(kValue, {{603, hipErrorCooperativeLaunchTooLarge}}));
+  EXPECT_EQ(hipFuncSetAttribute(kernel, hipFuncAttributeMaxDynamicSharedMemorySize, 1 << 20),
+            by_version(hipSuccess, {{604, kValue}}));
+}
+
+TEST_F(Kernels, HaveSymbolsWhoseCopiesNeedADirection) {
+  int value = 0;
+  EXPECT_EQ(hipMemcpyFromSymbol(&value, HIP_SYMBOL(variable), sizeof value, 0, hipMemcpyDefault),
+            by_version(hipSuccess, {{503, hipErrorInvalidMemcpyDirection}}));
+}
+
+#if TESTED_HIP >= 700
+__global__ void meet(int* blocks) {
+  cooperative_groups::this_grid().sync();
+  atomicAdd(blocks, cooperative_groups::this_grid().is_valid());
+}
+
+TEST_F(Kernels, AreLaunchedWithAttributes) {
+  int* blocks = pinned_memory<int>(1);
+  void* arguments[] = {&blocks};
+  hipLaunchAttribute attribute{};
+  attribute.id = hipLaunchAttributeCooperative;
+  attribute.val.cooperative = 1;
+  hipLaunchConfig_t configuration{2, 1, 0, nullptr, &attribute, 1};
+  EXPECT_OK(hipLaunchKernelEx(&configuration, meet, blocks));
+  hipFunction_t function = nullptr;
+  EXPECT_OK(hipGetFuncBySymbol(&function, reinterpret_cast<const void*>(meet)));
+  const HIP_LAUNCH_CONFIG driver_style{3, 1, 1, 1, 1, 1, 0, nullptr, &attribute, 1};
+  EXPECT_OK(hipDrvLaunchKernelEx(&driver_style, function, arguments, nullptr));
+  configuration.numAttrs = 0;
+  configuration.gridDim = 1;
+  EXPECT_OK(hipLaunchKernelEx(&configuration, store, char{1}, pinned_memory<int>(1)));
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(*blocks, 5);
+}
+#endif
+
 using Pair = long long __attribute__((ext_vector_type(2)));
 extern "C" __device__ Pair __ockl_call_host_function(uint64_t, uint64_t, uint64_t, uint64_t,
                                                      uint64_t, uint64_t, uint64_t, uint64_t);
@@ -120,6 +175,14 @@ TEST_F(Kernels, CompiledAtRunTimeRunAPartialLastBlockAfterBeingUnloaded) {
   void* arguments[] = {&total};
   EXPECT_OK(hipModuleLoadData(&module, code.data()));
   EXPECT_OK(hipModuleGetFunction(&function, module, name));
+  constexpr hipError_t kValue = hipErrorInvalidValue, kShape = hipErrorInvalidConfiguration;
+  hipFunction_t nameless = nullptr;
+  EXPECT_EQ(hipModuleGetFunction(&nameless, module, ""),
+            by_version(hipErrorNotFound, {{505, kValue}}));
+  EXPECT_EQ(hipModuleLaunchKernel(function, 0, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr),
+            by_version(kValue, {{600, kShape}, {604, kValue}}));
+  EXPECT_EQ(hipModuleLaunchKernel(function, 1, 1, 1, 1025, 1, 1, 0, nullptr, arguments, nullptr),
+            by_version(kShape, {{505, kValue}}));
   Gate gate(nullptr);
   EXPECT_OK(hipExtModuleLaunchKernel(function, 70, 5, 1, 64, 2, 1, 0, nullptr, arguments, nullptr));
   EXPECT_OK(hipModuleLaunchCooperativeKernel(function, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments));
@@ -128,6 +191,41 @@ TEST_F(Kernels, CompiledAtRunTimeRunAPartialLastBlockAfterBeingUnloaded) {
   EXPECT_OK(hipDeviceSynchronize());
   EXPECT_EQ(*total, (70 * 5 + 3) * 2);
 }
+
+#if TESTED_HIP >= 702
+TEST_F(Kernels, AreFoundInALibrary) {
+  hiprtcProgram program = nullptr;
+  ASSERT_EQ(
+      compile(R"(extern "C" __global__ void one(int* n) { *n = __cplusplus; })", "one", &program),
+      HIPRTC_SUCCESS);
+  size_t size = 0;
+  EXPECT_EQ(hiprtcGetCodeSize(program, &size), HIPRTC_SUCCESS);
+  std::vector<char> code(size);
+  EXPECT_EQ(hiprtcGetCode(program, code.data()), HIPRTC_SUCCESS);
+
+  hipLibrary_t library = nullptr, owner = nullptr;
+  hipKernel_t kernel = nullptr, listed = nullptr;
+  const char* name = nullptr;
+  unsigned count = 0;
+  EXPECT_OK(hipLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  EXPECT_OK(hipLibraryGetKernelCount(&count, library));
+  EXPECT_OK(hipLibraryGetKernel(&kernel, library, "one"));
+  EXPECT_OK(hipLibraryEnumerateKernels(&listed, 1, library));
+  EXPECT_OK(hipKernelGetLibrary(&owner, kernel));
+  EXPECT_OK(hipKernelGetName(&name, kernel));
+  EXPECT_EQ(std::tuple(count, listed, owner), std::tuple(1U, kernel, library));
+  EXPECT_STREQ(name, "one");
+  EXPECT_OK(hipOccupancyAvailableDynamicSMemPerBlock(&size, kernel, 4, 64));
+  EXPECT_EQ(size, 16U << 10);
+  int* standard = pinned_memory<int>(1);
+  void* arguments[] = {&standard};
+  EXPECT_OK(hipLaunchKernel(kernel, 1, 1, arguments, 0, nullptr));
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(*standard, 201703);
+  EXPECT_OK(hipLibraryUnload(library));
+  EXPECT_EQ(hipKernelGetName(&name, kernel), hipErrorInvalidHandle);
+}
+#endif
 
 TEST_F(Kernels, ThatDoNotCompileNameTheirLine) {
   hiprtcProgram program = nullptr;

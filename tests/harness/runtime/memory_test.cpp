@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <future>
 #include <vector>
 
 #include "support.h"
@@ -40,15 +41,70 @@ TEST_F(Memory, SizesThatOverflowAreTooLarge) {
   EXPECT_EQ(hipMalloc3D(&pitched, {1, size_t{1} << 32, size_t{1} << 32}), hipErrorOutOfMemory);
 }
 
-TEST_F(Memory, IsFreedOnceByItsOwnFunction) {
-  char *device = device_memory(100), *host = pinned_memory(100);
-  EXPECT_EQ(hipFree(device + 1), hipErrorInvalidValue);
-  EXPECT_EQ(hipFree(host), hipErrorInvalidValue);
-  EXPECT_EQ(hipHostFree(device), hipErrorInvalidValue);
-  EXPECT_OK(hipFree(device));
+TEST_F(Memory, IsFreedOnceByAnyFunctionAndAnyAddressInIt) {
+  char *device = device_memory(100), *host = pinned_memory(100), registered[4];
+  EXPECT_OK(hipHostFree(device_memory(1)));
+  EXPECT_OK(hipFree(device + 1));
+  EXPECT_EQ(free_memory(), 64 * kMebibyte);
   EXPECT_EQ(hipFree(device), hipErrorInvalidValue);
   EXPECT_EQ(hipMemcpy(device, host, 1, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  EXPECT_OK(hipFree(host));
+  EXPECT_EQ(hipHostFree(host), hipErrorInvalidValue);
+  EXPECT_OK(hipHostRegister(registered, sizeof registered, 0));
+  EXPECT_EQ(hipFree(registered), hipErrorInvalidValue);
   EXPECT_OK(hipFree(nullptr));
+}
+
+TEST_F(Memory, ZeroSizesAndOddFlagsGoByTheVersion) {
+  constexpr hipError_t kRefused = hipErrorInvalidValue;
+  void* memory = nullptr;
+  size_t pitch = 0;
+  EXPECT_OK(hipMalloc(&memory, 0));
+  EXPECT_EQ(hipMallocManaged(&memory, 0), kRefused);
+  EXPECT_EQ(hipMallocAsync(&memory, 0, nullptr), by_version(kRefused, {{506, hipSuccess}}));
+  EXPECT_EQ(hipFreeAsync(nullptr, nullptr), by_version(kRefused, {{700, hipSuccess}}));
+  EXPECT_EQ(hipMemAllocPitch(&memory, &pitch, 1, 1, 3), by_version(hipSuccess, {{503, kRefused}}));
+  EXPECT_EQ(hipMemAllocPitch(&memory, &pitch, 0, 1, 4), by_version(hipSuccess, {{504, kRefused}}));
+  EXPECT_EQ(hipExtMallocWithFlags(&memory, 1, 3), by_version(kRefused, {{505, hipSuccess}}));
+  EXPECT_EQ(hipExtMallocWithFlags(&memory, 1, 4), by_version(kRefused, {{602, hipSuccess}}));
+  EXPECT_EQ(hipHostAlloc(&memory, 1, 100), by_version(hipSuccess, {{604, kRefused}}));
+  EXPECT_EQ(hipHostGetDevicePointer(&memory, pinned_memory(1), 1),
+            by_version(hipSuccess, {{601, kRefused}}));
+}
+
+TEST_F(Memory, ThatIsUnknownOrManagedIsDescribedByTheVersion) {
+  constexpr hipError_t kRefused = hipErrorInvalidValue;
+  hipPointerAttribute_t attributes{};
+  const auto type = [&] { return *reinterpret_cast<int*>(&attributes); };  // its name has changed
+  void* managed = nullptr;
+  EXPECT_OK(hipMallocManaged(&managed, 1));
+  EXPECT_OK(hipPointerGetAttributes(&attributes, managed));
+  EXPECT_EQ(type(), by_version(+hipMemoryTypeHost, {{507, 4}, {600, 3}}));
+  EXPECT_EQ(hipPointerGetAttributes(&attributes, nullptr),
+            by_version(kRefused, {{700, hipSuccess}}));
+  EXPECT_EQ(hipPointerGetAttributes(&attributes, &managed),
+            by_version(kRefused, {{600, hipSuccess}}));
+#if TESTED_HIP >= 600
+  EXPECT_EQ(attributes.type, hipMemoryTypeUnregistered);
+  EXPECT_EQ(attributes.device, hipInvalidDeviceId);
+#endif
+  EXPECT_EQ(hipMemGetAddressRange(&managed, nullptr, &managed),
+            by_version(hipErrorInvalidDevicePointer, {{505, hipErrorNotFound}}));
+}
+
+TEST_F(Memory, FromAPoolIsFreedWithoutWaitingInHip7) {
+  hipStream_t stream = new_stream(hipStreamNonBlocking);
+  void* counter = nullptr;
+  EXPECT_OK(hipMallocAsync(&counter, sizeof(int), stream));
+  Gate gate(stream);
+  EXPECT_OK(hipLaunchHostFunc(stream, increment, counter));  // would crash if it were unmapped
+  auto freed = std::async(std::launch::async, hipFree, counter);
+  const std::chrono::milliseconds patience(by_version(5, {{700, 60'000}}));
+  EXPECT_EQ(freed.wait_for(patience) == std::future_status::ready, TESTED_HIP >= 700);
+  gate.open();
+  EXPECT_OK(freed.get());
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(free_memory(), 64 * kMebibyte);
 }
 
 TEST_F(Memory, IsKnownToTheByte) {
@@ -59,9 +115,9 @@ TEST_F(Memory, IsKnownToTheByte) {
   EXPECT_EQ(attributes.device, 1);
   EXPECT_EQ(attributes.devicePointer, device + 99);
   EXPECT_EQ(attributes.hostPointer, nullptr);
-  EXPECT_EQ(hipPointerGetAttributes(&attributes, device + 100), hipErrorInvalidValue);
   void* base = nullptr;
   size_t size = 0;
+  EXPECT_EQ(hipMemPtrGetInfo(device + 100, &size), hipErrorInvalidValue);
   EXPECT_OK(hipMemGetAddressRange(&base, &size, device + 50));
   EXPECT_EQ(base, device);
   EXPECT_EQ(size, 100U);

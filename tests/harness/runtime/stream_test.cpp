@@ -66,8 +66,8 @@ TEST_F(Streams, ADestroyedStreamFinishesItsWork) {
   Gate gate(stream);
   EXPECT_OK(hipLaunchHostFunc(stream, increment, &count));
   EXPECT_OK(hipStreamDestroy(stream));
-  EXPECT_EQ(hipStreamQuery(stream), hipErrorInvalidHandle);
-  EXPECT_EQ(hipStreamDestroy(stream), hipErrorInvalidHandle);
+  EXPECT_EQ(hipStreamQuery(stream), hipErrorContextIsDestroyed);
+  EXPECT_EQ(hipStreamDestroy(stream), hipErrorContextIsDestroyed);
   gate.open();
   EXPECT_OK(hipDeviceSynchronize());
   EXPECT_EQ(count, 1);
@@ -80,7 +80,9 @@ TEST_F(Streams, BadArgumentsAreRefused) {
   EXPECT_EQ(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
   EXPECT_EQ(hipStreamDestroy(hipStreamPerThread), hipErrorInvalidHandle);
   EXPECT_EQ(hipStreamSynchronize(reinterpret_cast<hipStream_t>(new_event())),
-            hipErrorInvalidHandle);
+            hipErrorContextIsDestroyed);
+  unsigned flags = 0;
+  EXPECT_EQ(hipStreamGetFlags(nullptr, &flags), hipErrorInvalidValue);
   EXPECT_EQ(hipLaunchHostFunc(nullptr, nullptr, nullptr), hipErrorInvalidValue);
 }
 

@@ -5,13 +5,28 @@
 #include <hip/hip_runtime_api.h>
 
 #include <atomic>
+#include <initializer_list>
 #include <thread>
+#include <utility>
 
 #include "../../../cpu/runtime/hip_version.h"
 
 #define EXPECT_OK(call) EXPECT_EQ(call, hipSuccess)
 
 inline void PrintTo(hipError_t error, std::ostream* out) { *out << hipGetErrorName(error); }
+
+// 604 for HIP 6.4.
+#define TESTED_HIP (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR)
+
+// What AMD's runtime does in the tested version: `first` in HIP 5.2, and then as it changed. The
+// tests state this themselves, and use none of the runtime's own constants.
+template <class T>
+T by_version(T first, std::initializer_list<std::pair<int, T>> changes) {
+  for (const auto& [version, value] : changes) {
+    if (TESTED_HIP >= version) first = value;
+  }
+  return first;
+}
 
 // Each test ends with both devices reset, so it needn't free anything.
 class RuntimeTest : public testing::Test {
