@@ -37,7 +37,7 @@ Strings Compiler::clang_for(const std::string& language) const {
   }
   if (language == "hip") {
     // With gfx906, both sides take a warp to have 64 lanes.
-    append(clang, {"--offload-arch=gfx906", "-nogpulib",
+    append(clang, {"--offload-arch=gfx906", "-nogpulib", "--no-offload-new-driver",
                    std::string("--hip-version=") + toolchain::kHipVersion,
                    "--rocm-path=" + llvm::sys::path::parent_path(include_dir).str()});
   }
@@ -89,7 +89,7 @@ void Compiler::make_object(const Source& source, const std::string& output) {
     attach_device_code(host_object, bitcode, output, scratch_);
   } else {
     const std::string code_object = scratch_.file("device.so");
-    make_code_object(command_, {bitcode}, code_object, scratch_);
+    make_code_object(command_, {bitcode}, source.path, code_object, scratch_);
     run_clang(clang, source, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", code_object},
               output);
   }

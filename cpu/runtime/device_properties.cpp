@@ -28,12 +28,48 @@ hipDeviceArch_t architecture_features() {
   return has;
 }
 
+hipUUID uuid_of(const Device& device) {
+  char text[32];
+  std::snprintf(text, sizeof text, "hit-cpu-%08d", device.physical);
+  hipUUID uuid;
+  std::memcpy(uuid.bytes, text, sizeof uuid.bytes);
+  return uuid;
+}
+
+#if HIT_HAS_CUDA_DEVICE_PROPERTIES
+// The fields that HIP took over from CUDA's structure. Those of absent features stay 0.
+void add_cuda_properties(const Device& device, hipDeviceProp_t& p) {
+  p.uuid = uuid_of(device);
+  p.maxBlocksPerMultiProcessor = p.maxThreadsPerMultiProcessor / p.warpSize;
+  p.regsPerMultiprocessor = p.regsPerBlock;
+  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = p.sharedMemPerBlock;
+  p.asyncEngineCount = p.deviceOverlap = p.unifiedAddressing = p.hostNativeAtomicSupported = 1;
+  p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
+  p.globalL1CacheSupported = p.localL1CacheSupported = 1;
+  p.memoryPoolsSupported = p.ipcEventSupported = 1;
+
+  p.surfaceAlignment = p.textureAlignment;
+  p.maxSurface1D = p.maxTexture1D;
+  for (auto* sides :
+       {&p.maxSurface2D, &p.maxSurface1DLayered, &p.maxTexture1DLayered, &p.maxTexture2DGather}) {
+    for (int& side : *sides) side = kMaxArraySide;
+  }
+  for (auto* sides :
+       {&p.maxSurface3D, &p.maxSurface2DLayered, &p.maxTexture2DLayered, &p.maxTexture2DLinear}) {
+    for (int& side : *sides) side = kMaxArraySide;
+  }
+  p.maxTexture2DLinear[2] = INT_MAX;  // the pitch
+}
+#endif
+
 hipDeviceProp_t properties_of(const Device& device) {
   namespace exec = hit::exec;
   hipDeviceProp_t p{};
   std::snprintf(p.name, sizeof p.name, "hit CPU device");
   std::snprintf(p.gcnArchName, sizeof p.gcnArchName, "gfx906");
+#if HIT_HAS_GCN_ARCH
   p.gcnArch = 906;
+#endif
   p.major = kComputeMajor;
   p.minor = kComputeMinor;
   p.arch = architecture_features();
@@ -66,6 +102,9 @@ hipDeviceProp_t properties_of(const Device& device) {
   for (int& side : p.maxTexture2D) side = kMaxArraySide;
   for (int& side : p.maxTexture3D) side = kMaxArraySide;
   p.textureAlignment = p.texturePitchAlignment = kPitchAlignment;
+#if HIT_HAS_CUDA_DEVICE_PROPERTIES
+  add_cuda_properties(device, p);
+#endif
   return p;
 }
 
@@ -93,7 +132,9 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
       return p.cooperativeMultiDeviceUnmatchedSharedMem;
     case hipDeviceAttributeDirectManagedMemAccessFromHost: return p.directManagedMemAccessFromHost;
     case hipDeviceAttributeEccEnabled: return p.ECCEnabled;
+#if HIT_HAS_GCN_ARCH
     case hipDeviceAttributeGcnArch: return p.gcnArch;
+#endif
     case hipDeviceAttributeIntegrated: return p.integrated;
     case hipDeviceAttributeIsLargeBar: return p.isLargeBar;
     case hipDeviceAttributeIsMultiGpuBoard: return p.isMultiGpuBoard;
@@ -116,6 +157,7 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
     case hipDeviceAttributeSharedMemPerMultiprocessor: return p.maxSharedMemoryPerMultiProcessor;
     case hipDeviceAttributeMaxTexture1DLinear: return p.maxTexture1DLinear;
+    case hipDeviceAttributeMaxSurface1D:
     case hipDeviceAttributeMaxTexture1DWidth: return p.maxTexture1D;
     case hipDeviceAttributeMaxTexture2DWidth: return p.maxTexture2D[0];
     case hipDeviceAttributeMaxTexture2DHeight: return p.maxTexture2D[1];
@@ -147,11 +189,46 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeCanUseStreamWaitValue:
     case hipDeviceAttributeDeviceOverlap:
     case hipDeviceAttributeFineGrainSupport:
+    case hipDeviceAttributeGlobalL1CacheSupported:
     case hipDeviceAttributeHostNativeAtomicSupported:
     case hipDeviceAttributeImageSupport:
+    case hipDeviceAttributeLocalL1CacheSupported:
     case hipDeviceAttributeMemoryPoolsSupported:
     case hipDeviceAttributeUnifiedAddressing: return 1;
+    case hipDeviceAttributeAccessPolicyMaxWindowSize:
+    case hipDeviceAttributeComputePreemptionSupported:
+    case hipDeviceAttributeLuidDeviceNodeMask:
+    case hipDeviceAttributeMaxTexture1DMipmap:
+    case hipDeviceAttributeMaxTextureCubemap:
+    case hipDeviceAttributeMultiGpuBoardGroupID:
+    case hipDeviceAttributePersistingL2CacheMaxSize:
+    case hipDeviceAttributeReservedSharedMemPerBlock:
     case hipDeviceAttributeStreamPrioritiesSupported: return 0;
+
+#ifdef HIT_DECLARES_hipDeviceAttributeHostNumaId
+    case hipDeviceAttributeHostNumaId: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeHostRegisterSupported
+    case hipDeviceAttributeHostRegisterSupported: return 1;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeMaxAvailableVgprsPerThread
+    case hipDeviceAttributeMaxAvailableVgprsPerThread: return 256;  // nominal
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeMemoryPoolSupportedHandleTypes
+    case hipDeviceAttributeMemoryPoolSupportedHandleTypes: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeNumberOfXccs
+    case hipDeviceAttributeNumberOfXccs: return 1;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributePciChipId
+    case hipDeviceAttributePciChipId: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeVirtualMemoryManagementSupported
+    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+#endif
+#ifdef HIT_DECLARES_hipDeviceAttributeWallClockRate
+    case hipDeviceAttributeWallClockRate: return p.clockRate;
+#endif
     default: fail(hipErrorInvalidValue);
   }
   // clang-format on
@@ -198,11 +275,7 @@ hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
 }
 
 hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
-  return api([&] {
-    char text[32];
-    std::snprintf(text, sizeof text, "hit-cpu-%08d", get_device(device).physical);
-    std::memcpy(checked(uuid).bytes, text, sizeof uuid->bytes);
-  });
+  return api([&] { checked(uuid) = uuid_of(get_device(device)); });
 }
 
 hipError_t hipDeviceGetPCIBusId(char* id, int capacity, int device) {
@@ -210,6 +283,7 @@ hipError_t hipDeviceGetPCIBusId(char* id, int capacity, int device) {
     char text[32];
     std::snprintf(text, sizeof text, "0000:%02x:00.0", pci_bus(get_device(device)));
     copy_text(id, capacity, text);
+    require(static_cast<size_t>(capacity) > std::strlen(text) || !rocm::kShortBusIdIsAnError);
   });
 }
 
@@ -224,6 +298,6 @@ hipError_t hipDeviceGetByPCIBusId(int* device, const char* id) {
         return;
       }
     }
-    fail(hipErrorInvalidDevice);
+    fail(hipErrorInvalidValue);
   });
 }

@@ -1,7 +1,6 @@
 // hipRTC: compiling at run time, with the hipcc of the prefix that this library is in.
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <hip/hip_version.h>
 #include <hip/hiprtc.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -18,6 +17,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/hip_version.h"
+
 namespace fs = std::filesystem;
 
 struct _hiprtcProgram {
@@ -33,6 +34,7 @@ namespace {
 
 using Program = _hiprtcProgram;
 using Words = std::vector<std::string>;
+using Texts = hit::runtime::Parameter<hiprtcCompileProgram, 2>;
 
 // A name expression is compiled as the value of a variable with this prefix.
 constexpr std::string_view kNameVariable = "__hit_name_expression_";
@@ -130,7 +132,14 @@ hiprtcResult compile_program(Program& program, const Words& options) {
   const std::string log = folder / "log";
   write_file(source, translation_unit(program));
   for (const auto& [name, text] : program.headers) write_file(folder / ("include/" + name), text);
-  Words words = {"-x", "hip", source, "-o", output, "-I", folder / "include", "-std=c++14"};
+  Words words = {"-x",
+                 "hip",
+                 source,
+                 "-o",
+                 output,
+                 "-I",
+                 folder / "include",
+                 hit::runtime::rocm::kRtcStandard};
   for (const std::string& option : options) {
     if (option.rfind("--gpu-architecture=", 0) != 0) words.push_back(option);
   }
@@ -185,13 +194,13 @@ const char* hiprtcGetErrorString(hiprtcResult result) {
 
 hiprtcResult hiprtcVersion(int* major, int* minor) {
   if (major == nullptr || minor == nullptr) return HIPRTC_ERROR_INVALID_INPUT;
-  *major = HIP_VERSION_MAJOR;
-  *minor = HIP_VERSION_MINOR;
+  *major = 9;  // whatever the version of HIP, as in ROCm
+  *minor = 0;
   return HIPRTC_SUCCESS;
 }
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name,
-                                 int header_count, const char** headers, const char** names) {
+                                 int header_count, Texts headers, Texts names) {
   if (program == nullptr) return HIPRTC_ERROR_INVALID_PROGRAM;
   if (source == nullptr || !is_list(headers, header_count) || !is_list(names, header_count) ||
       !std::all_of(names, names + header_count, stays_in_folder)) {
@@ -218,7 +227,7 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* expressi
   return HIPRTC_SUCCESS;
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char** options) {
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, Texts options) {
   if (program == nullptr) return HIPRTC_ERROR_INVALID_PROGRAM;
   if (!is_list(options, count)) return HIPRTC_ERROR_INVALID_INPUT;
   program->code.clear();

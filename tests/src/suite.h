@@ -15,7 +15,7 @@
 #include <thread>
 #include <vector>
 
-#include "test_common.h"
+#include "support/versions.h"  // First, since it configures HIP's headers.
 
 #include "support/checks.h"
 #include "support/data.h"

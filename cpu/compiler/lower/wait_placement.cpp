@@ -148,9 +148,9 @@ void separate_shared_accesses(Function& function) {
 // The fences of __syncthreads() add nothing to its wait. Any other fence is also how a tile or a
 // wave synchronises.
 void place_at_fence(FenceInst& fence) {
-  const bool belongs_to_barrier = fence.getSyncScopeID() == SyncScope::SingleThread &&
-                                  (is_block_barrier(fence.getPrevNonDebugInstruction()) ||
-                                   is_block_barrier(fence.getNextNonDebugInstruction()));
+  const bool belongs_to_barrier =
+      fence.getSyncScopeID() == SyncScope::SingleThread &&
+      (is_block_barrier(previous_real(fence)) || is_block_barrier(next_real(fence)));
   if (belongs_to_barrier) {
     fence.eraseFromParent();
   } else {
@@ -174,9 +174,7 @@ void interleave_strided_loops(Function& function, const LoopInfo& loops) {
   }
 }
 
-}  // namespace
-
-void place_waits(Function& function) {
+void place_waits_in(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -202,6 +200,14 @@ void place_waits(Function& function) {
   }
   separate_shared_accesses(function);
   interleave_strided_loops(function, loops);
+}
+
+}  // namespace
+
+void place_waits(Module& module) {
+  for (Function& function : module) {
+    if (!function.isDeclaration()) place_waits_in(function);
+  }
 }
 
 }  // namespace hit::compiler

@@ -3,7 +3,9 @@
 
 #include <vector>
 
+#include "checks.h"
 #include "handles.h"
+#include "versions.h"
 
 namespace suite {
 
@@ -23,6 +25,33 @@ inline hipDeviceProp_t deviceProperties() {
   hipDeviceProp_t properties{};
   HIPCHECK(hipGetDeviceProperties(&properties, currentDevice()));
   return properties;
+}
+
+// Arrays, textures and surfaces need image units, which every NVIDIA GPU has.
+inline void requireImages() {
+#ifndef __HIP_PLATFORM_NVIDIA__
+  if (!attribute(hipDeviceAttributeImageSupport)) skip("the device has no image support");
+#endif
+}
+
+// `available` is a __device__ variable set to one of the HAS_ macros, so that it holds what was true
+// when this GPU's code was compiled.
+inline void requireInKernels(const bool& available, const char* what) {
+  bool onDevice = true;
+  HIPCHECK(hipMemcpyFromSymbol(&onDevice, HIP_SYMBOL(available), sizeof onDevice));
+  if (!onDevice) skip(("this HIP has no " + std::string(what) + " for this device").c_str());
+}
+
+// On AMD, a kernel that prints, allocates or calls through a pointer is given a line to the host.
+// That takes PCIe atomics, without which its launch is refused with this error.
+inline void checkHostCallingLaunch(hipError_t status) {
+  if (!kOnNvidia && status == hipErrorIllegalState) skip("the device has no PCIe atomics");
+  HIPCHECK(status);
+}
+
+// Where kernels can reach any address (XNACK), older AMD runtimes take all memory for their own.
+inline bool refusesForeignMemory() {
+  return kKnowsItsMemoryUnderXnack || !attribute(hipDeviceAttributePageableMemoryAccess);
 }
 
 // On NVIDIA, modules and other driver-style calls need a context, which a runtime call makes.
