@@ -10,12 +10,14 @@ namespace hit {
 
 enum class Status { passed, failed, crashed, timeout, build_failed, skipped, xfail, xpass };
 
+// A status, and the reason that reports give for it.
 struct Verdict {
   Status status;
   std::string reason;
   bool may_be_known = true;  // No known failure covers a hang or a malformed block.
 };
 
+// What counts as a pass for one test.
 struct Expectation {
   enum class Rule {
     says_passed,    // Exit 0 and the word PASSED.

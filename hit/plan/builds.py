@@ -14,11 +14,10 @@ from hit.plan import named_files
 from hit.plan.exclusions import exclusion
 from hit.plan.model import Build, TestFile
 from hit.plan.placeholders import expand
-from hit.scan import language
+from hit.scan import common, language
 from hit.scan.diagnostics import Diagnostic, SourceError, suggestion
 from hit.scan.words import Word
 
-_PROVIDED_SOURCES = ("test_common.cpp", "timer.cpp")
 _MOST_NAMES_COMPARED = 300  # Keeps a file full of errors from costing quadratic time.
 
 
@@ -44,13 +43,15 @@ def path_in_target_folder(file: TestFile, word: Word) -> str:
 
 def provided_source(path: Path, file: TestFile) -> Path | None:
     """Stands in for a missing test_common.cpp or timer.cpp: the suite's own copy, else ours."""
-    if path.name not in _PROVIDED_SOURCES or os.path.exists(path):
+    if path.name not in common.SOURCES or os.path.exists(path):
         return None
     own = (folder / path.name for folder in file.suite.include_dirs)
     return next(filter(os.path.isfile, own), resources.COMMON / path.name)
 
 
 class BuildGraph:
+    """The builds of a plan, with the order that they need."""
+
     def __init__(self, files: list[TestFile], platform: str) -> None:
         self._builds: list[Build] = []
         self._by_name: dict[str, list[Build]] = defaultdict(list)

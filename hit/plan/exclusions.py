@@ -6,6 +6,8 @@ from hit.scan.directives import Directive
 
 
 class Traits(NamedTuple):
+    """What a platform answers to in the exclusion sections."""
+
     names: set[str]
     runtime: str
     compiler: str

@@ -12,6 +12,8 @@ DEFAULT_LABEL = "directed_tests"
 
 @dataclass(frozen=True)
 class Suite:
+    """A folder of tests under one label."""
+
     folder: Path
     label: str
     """Names are this, then the path below `folder`."""
@@ -27,6 +29,8 @@ class Suite:
 
 @dataclass
 class Request:
+    """The suites and files that a command is asked to scan."""
+
     build_root: Path
     suites: list[Suite] = field(default_factory=list)
     named_files: set[Path] = field(default_factory=set)

@@ -13,6 +13,8 @@ _LOOKS_ON = re.compile(r"\$|\\[bBZz]|\(\?")
 
 
 class Shard(NamedTuple):
+    """One of several equal parts of a run."""
+
     number: int
     """From 1."""
     total: int
@@ -23,6 +25,8 @@ class Shard(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
+    """What a test's name and labels must be for it to be selected."""
+
     include: re.Pattern[str] | None = None
     exclude: re.Pattern[str] | None = None
     labels: tuple[str, ...] = ()
@@ -71,6 +75,8 @@ def _literal_start(pattern: str) -> str:
 
 @dataclass
 class Selection:
+    """The tests and builds of one run."""
+
     tests: list[Test]
     """Excluded ones too: they are reported."""
     loose_builds: list[Build]

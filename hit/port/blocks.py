@@ -16,9 +16,9 @@ from hit.port.project import Project, Source
 from hit.scan import language
 from hit.scan.catch2 import has_own_main
 from hit.scan.code import NOWHERE
+from hit.scan.common import SOURCE_OF_HEADER
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
 
-_PROVIDED = {"test_common.h": "test_common.cpp", "timer.h": "timer.cpp"}
 _CUDA_HEADERS = ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h")
 _HIP_HEADER = re.compile(r"hip[/_]")
 _SHELL_PUNCTUATION = re.compile(r"[;&|<>()=,@]+")
@@ -26,6 +26,8 @@ _PLAIN_WORD = re.compile(r"[^\s\"'\\]+")
 
 
 class Blocks:
+    """Which directives build each file of a project, and what a new block would say."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self.builders: dict[Source, set[Source]] = defaultdict(set)
@@ -62,8 +64,8 @@ class Blocks:
         paths = [os.path.relpath(each.path, program.path.parent) for each in companions]
         for source in self._with_headers([program, *companions]):
             for name, *_ in source.includes:
-                if Path(name).name in _PROVIDED and not self._project.header(source, name):
-                    paths.append(_PROVIDED[Path(name).name])
+                if Path(name).name in SOURCE_OF_HEADER and not self._project.header(source, name):
+                    paths.append(SOURCE_OF_HEADER[Path(name).name])
         return [_as_word(path) for path in dict.fromkeys(paths)]
 
     def sections_for(self, program: Source) -> list[str]:

@@ -5,19 +5,12 @@ from collections.abc import Iterator
 
 from hit.port.blocks import Blocks, has_block, new_block
 from hit.port.catch2_main import main_as_case
-from hit.port.catch2_obstacles import (
-    CHECKERS,
-    KERNELS,
-    check_code,
-    check_file,
-    is_test_common,
-    refuse,
-)
+from hit.port.catch2_obstacles import check_code, check_file, refuse
 from hit.port.directives import delete_word
 from hit.port.findings import Edit, insert, replace
 from hit.port.programs import main_of
 from hit.port.project import Project, Source
-from hit.scan import language
+from hit.scan import common, language
 from hit.scan.code import Code, Function
 from hit.scan.directives import Directive
 
@@ -79,7 +72,7 @@ def _compiles(directive: Directive, source: Source) -> bool:
 
 def _new_block(source: Source, blocks: Blocks) -> Edit:
     target, sources = blocks.target_for(source), blocks.sources_for(source)
-    if all(each.endswith("test_common.cpp") for each in sources):
+    if all(each.endswith(common.SOURCE) for each in sources):
         sources = []
     build = " ".join(["BUILD:", target, "%s", *sources, *blocks.sections_for(source)])
     return new_block(source, [build, f"TEST_CASES: {target}"])
@@ -91,7 +84,7 @@ def _edited_block(source: Source, build: Directive, test: Directive | None) -> I
         start = source.offset(word.place)
         if word.text.rpartition("/")[2] in (source.path.name, f"%t{source.path.suffix}"):
             yield Edit(start, start + len(word.raw), "%s")
-        elif word.text.endswith("test_common.cpp") and len(sources) == 2:
+        elif word.text.endswith(common.SOURCE) and len(sources) == 2:
             yield delete_word(source, word)
 
     for word in (word for section in build.sections.values() for word in section):
@@ -119,10 +112,10 @@ def _edited_block(source: Source, build: Directive, test: Directive | None) -> I
 def _includes(source: Source) -> Iterator[Edit]:
     code = source.code
     headers = ["hip_test_common.hh"]
-    old = [each for each in source.includes if is_test_common(each.name)]
+    old = [each for each in source.includes if common.is_test_common(each.name)]
     if old:
-        headers += ["hip_test_checkers.hh"] * any(map(code.find, CHECKERS))
-        headers += ["hip_test_kernels.hh"] * any(map(code.find, KERNELS))
+        headers += ["hip_test_checkers.hh"] * any(map(code.find, common.CHECKERS))
+        headers += ["hip_test_kernels.hh"] * any(map(code.find, common.KERNELS))
     text = f"{source.newline}#include ".join(f"<{header}>" for header in headers)
     for name, start, _ in old:
         yield Edit(start - 1, start + len(name) + 1, text)

@@ -10,24 +10,9 @@ from hit.port.programs import STARTS_CHILDREN, mains_of
 from hit.port.project import Project, Source
 from hit.port.scopes import functions_declaring, is_at_namespace_scope
 from hit.scan.code import Code, Function
+from hit.scan.common import ALSO_UNDER_CATCH2, NOT_UNDER_CATCH2, is_test_common
 from hit.scan.discovery import SOURCE_SUFFIXES
 
-CHECKERS = {
-    *("initArrays", "initArraysForHost", "freeArrays", "freeArraysForHost", "setDefaultData"),
-    *("checkVectorADD", "checkTest", "checkArray"),
-}
-KERNELS = {"vectorADD", "vectorADDReverse", "addCount", "addCountReverse", "memsetReverse"}
-_HELPERS = {"setNumBlocks", "get_time", "elapsed_time", *CHECKERS, *KERNELS}
-
-_ONLY_IN_TEST_COMMON = (
-    *("N", "iterations", "blocksPerCU", "threadsPerBlock", "textureFilterMode", "debug_test"),
-    *("memsetval", "memsetD8val", "memsetD16val", "memsetD32val"),
-    *("p_gpuDevice", "p_verbose", "p_tests", "getHostThreadCount", "MAX_THREADS", "TYPENAME"),
-    *("KNRM", "KRED", "KGRN", "KYEL", "KBLU", "KMAG", "KCYN", "KWHT", "HC", "aligned_free"),
-    *("HIP_VISIBLE_DEVICES_STR", "CUDA_VISIBLE_DEVICES_STR", "PATH_SEPERATOR_STR", "NULL_DEVICE"),
-    *("Pinned", "Unpinned", "MemTraits", "initArrays2DPitch", "initHIPArrays"),
-    *("hip_skip_retcode", "parseStandardArguments", "parseSize", "parseInt", "parseUInt"),
-)
 _OTHER_THREADS = (
     *("thread", "jthread", "async", "pthread_create", "omp"),
     *("hipStreamAddCallback", "hipLaunchHostFunc", "hipGraphAddHostNode"),
@@ -38,6 +23,8 @@ FAILURES = ("1", "-1", "2", "EXIT_FAILURE")
 
 
 class NotMechanical(Exception):
+    """A test cannot become a Catch2 one without a person."""
+
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding.message)
         self.finding = finding
@@ -98,10 +85,6 @@ def _check_header(header: Source, includer: Source) -> None:
 
 def _includes_test_common(source: Source) -> bool:
     return any(is_test_common(name) for name, *_ in source.includes)
-
-
-def is_test_common(header: str) -> bool:
-    return os.path.basename(header) == "test_common.h"
 
 
 def check_code(source: Source, main: Function) -> None:
@@ -199,8 +182,13 @@ def _check_vocabulary(source: Source) -> None:
     code = source.code
     cause, advice = "{} comes from test_common.h", "define it in the test"
     members = [index + 2 for index in code.find("HipTest") if code.word(index + 1) == "::"]
-    refuse_any(source, (each for each in members if code.word(each) not in _HELPERS), cause, advice)
-    for name in sorted(set(_ONLY_IN_TEST_COMMON) - code.macros):
+    refuse_any(
+        source,
+        (each for each in members if code.word(each) not in ALSO_UNDER_CATCH2),
+        cause,
+        advice,
+    )
+    for name in sorted(set(NOT_UNDER_CATCH2) - code.macros):
         scopes = functions_declaring(code, name)
         uses = (each for each in code.find(name) if code.before(each) not in (".", "->"))
         if None not in scopes:

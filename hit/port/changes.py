@@ -18,6 +18,8 @@ from hit.scan.diagnostics import Place
 
 @dataclass
 class Change:
+    """All the edits to one file, and its new name."""
+
     source: Source
     edits: list[Edit]
     """Sorted, and none overlaps another."""

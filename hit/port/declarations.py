@@ -14,6 +14,8 @@ _LONGEST_HEAD = 48
 
 @dataclass(frozen=True)
 class Declaration:
+    """A declaration or a definition of a kernel."""
+
     name: int
     namespace: str
     parameter_count: int

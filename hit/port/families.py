@@ -11,12 +11,12 @@ from hit.port.declarations import Declaration, declarations, free_in_macros
 from hit.port.findings import Edit, insert, replace
 from hit.port.project import Source
 from hit.port.scopes import functions_declaring
+from hit.scan import common
 from hit.scan.code import NOWHERE, Code, PreprocessorLine
 from hit.scan.launches import classify_launches, kernel_named_by
 
 _Key = TypeVar("_Key")
 _LAUNCH_SETTINGS = 5
-_OUR_KERNELS = ("vectorADD", "vectorADDReverse")  # Our test_common.h has them in both forms.
 _BEFORE_A_MERE_NAME = (".", "->", "#", "define", "undef", "ifdef", "ifndef")
 _QUERIES = (
     "hipFuncGet",
@@ -29,12 +29,16 @@ _QUERIES = (
 
 
 class Obstacle(NamedTuple):
+    """Why a kernel and its launches cannot be rewritten."""
+
     cause: str
     source: Source
 
 
 @dataclass(eq=False)
 class Member:
+    """One declaration or launch of a kernel, with the edits that port it."""
+
     source: Source
     index: int
     edits: tuple[Edit, ...]
@@ -84,7 +88,7 @@ class Unit:
         self._free_in_macros = set().union(*(free_in_macros(each.code) for each in files))
         self._has_own_macro = any("hipLaunchKernel" in each.code.macros for each in files)
         headers = {Path(include.name).name for each in files for include in each.includes}
-        self._has_our_kernels = not headers.isdisjoint(("test_common.h", "hip_test_kernels.hh"))
+        self._has_our_kernels = not headers.isdisjoint((common.HEADER, "hip_test_kernels.hh"))
         self._pasted_launch: Member | None = None
         self._alias_launches: dict[str, Member] = {}
         self._parameter_launches: dict[tuple[Source, PreprocessorLine, str], Member] = {}
@@ -179,7 +183,7 @@ class Unit:
     def _connect(self, launch: Member, source: Source, name: int, count: int) -> None:
         word = source.code.word(name)
         candidates = self._meant_by(source.code, name)
-        if not candidates and word in _OUR_KERNELS and self._has_our_kernels:
+        if not candidates and word in common.KERNELS_OF_BOTH_FORMS and self._has_our_kernels:
             launch.has_kernel = True
         elif not candidates:
             launch.block(f"the kernel {word} is out of sight", source)

@@ -10,6 +10,8 @@ from hit.scan.diagnostics import Diagnostic, warning
 
 
 class Edit(NamedTuple):
+    """New text for a range of a file."""
+
     start: int
     stop: int
     text: str
@@ -17,6 +19,8 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """An old form in a file, with advice."""
+
     source: Source
     offset: int
     message: str

@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 
 class Rename(NamedTuple):
+    """The name that replaces an old one, and why."""
+
     new: str
     why: str
     note: str = ""
 
 
 class ForPerson(NamedTuple):
+    """An old form that has no mechanical replacement."""
+
     message: str
     advice: str
 

@@ -18,6 +18,8 @@ from hit.scan.discovery import is_source
 
 @dataclass
 class Porting:
+    """What a port would change, and what it leaves for a person."""
+
     changes: list[Change]
     findings: list[Finding]
     faults: list[tuple[Source, Diagnostic]]

@@ -26,6 +26,8 @@ _HEADER_NAME = re.compile(r'"([^"\0]{1,250})"|<([^>\0]{1,250})>')
 
 
 class Include(NamedTuple):
+    """A header that a file names."""
+
     name: str
     start: int
     """Of the name, in the text."""
@@ -33,6 +35,8 @@ class Include(NamedTuple):
 
 
 class Source:
+    """One file's text, with its code and its directives."""
+
     def __init__(self, path: Path, content: str) -> None:
         self.path = path
         self.text = content.removeprefix("\ufeff")
@@ -77,6 +81,8 @@ class Source:
 
 
 class Project:
+    """The files given to lint or port, and the headers and sources around them."""
+
     def __init__(self, paths: list[str]) -> None:
         self.paths = [_checked(text) for text in paths]
         self.problems: list[Diagnostic] = []

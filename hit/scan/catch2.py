@@ -17,6 +17,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 @dataclass(frozen=True)
 class Cases:
+    """The Catch2 cases of one program, as far as its text shows them."""
+
     names: tuple[str, ...] = ()
     """Those written out in the source. Only the built program knows them all."""
     may_be_more: bool = False

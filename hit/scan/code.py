@@ -23,6 +23,8 @@ _MOST_LOOKED_BACK = 64
 
 @dataclass(eq=False)
 class PreprocessorLine:
+    """The tokens of one line that starts with `#`."""
+
     start: int
     stop: int
     keyword: str = ""
@@ -32,12 +34,16 @@ class PreprocessorLine:
 
 
 class Function(NamedTuple):
+    """A function's definition, as indices of tokens."""
+
     name: int
     body: int
     end: int
 
 
 class Code:
+    """A file's tokens, with their brackets, functions and preprocessor lines."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens: list[Token] = []

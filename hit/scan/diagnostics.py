@@ -9,6 +9,8 @@ from typing import Literal
 
 @dataclass(frozen=True, order=True)
 class Place:
+    """A line and a column of a file, both from 1."""
+
     file: Path
     line: int = 1
     column: int = 1
@@ -19,6 +21,8 @@ class Place:
 
 @dataclass(frozen=True, order=True)
 class Diagnostic:
+    """An error or a warning, with its place and a hint."""
+
     place: Place
     message: str
     hint: str = ""

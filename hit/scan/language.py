@@ -9,6 +9,8 @@ MAX_DIRECTIVE_CHARACTERS = 32_000
 
 @dataclass(frozen=True)
 class DirectiveKind:
+    """A row of the table of directives."""
+
     usage: str
     meaning: str
     required_words: int
@@ -56,6 +58,8 @@ PLATFORMS = _spellings(
 
 @dataclass(frozen=True)
 class Section:
+    """A row of the table of sections."""
+
     on: tuple[str, ...]
     usage: str
     meaning: str

@@ -15,6 +15,8 @@ _ARRAY_OF_ARGUMENTS = re.compile(r"^(?:null|nullptr|void|&|data)$|(?<!__va_)arg|
 
 
 class OldKernel(NamedTuple):
+    """A kernel that takes a hipLaunchParm."""
+
     name: int
     parameters: int
     """The opening bracket."""

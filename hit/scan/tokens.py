@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 
 
 class Token(NamedTuple):
+    """A piece of C++ text, and where it starts."""
+
     kind: str
     text: str
     start: int

@@ -8,6 +8,8 @@ from hit.scan.diagnostics import Place, SourceError
 
 @dataclass(frozen=True)
 class Word:
+    """One word of a directive."""
+
     text: str
     """Without its quotes."""
     raw: str

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from hit.scan import common
+from hit.scan.tokens import code_tokens
+
 TESTS = Path(__file__).resolve().parents[1]
 COMMON = TESTS / "common"
 PROBES = Path(__file__).parent / "test_common"
@@ -91,6 +94,17 @@ def test_fails_with_status_1_and_says_why(probe, scenario, message):
     assert result.returncode == 1, result.stdout
     assert message in result.stdout
     assert result.stdout.count("TEST FAILED") == 1
+
+
+def test_the_scanner_knows_the_names_that_the_headers_have():
+    def names_in(*patterns):
+        files = (path for pattern in patterns for path in COMMON.glob(pattern))
+        return {token.text for path in files for token in code_tokens(path.read_text())}
+
+    plain, catch2 = names_in(common.HEADER, "hit/*.h"), names_in("*.hh", "hit/kernels.h")
+    assert {*common.NOT_UNDER_CATCH2, *common.ALSO_UNDER_CATCH2} <= plain
+    assert catch2 >= common.ALSO_UNDER_CATCH2
+    assert {path.name for path in COMMON.glob("*.cpp")} == set(common.SOURCES)
 
 
 def test_skip_ends_with_its_reason(probe):
