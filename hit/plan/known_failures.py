@@ -22,6 +22,8 @@ _HEADER = re.compile(r"#\s*hit known failures, format (\d+)")
 
 @dataclass(frozen=True)
 class KnownFailure:
+    """One entry of a list of known failures."""
+
     action: str
     """`xfail` still runs the test; `skip` is for one that hangs."""
     platforms: tuple[str, ...]
@@ -36,7 +38,7 @@ class KnownFailure:
 
 @dataclass
 class KnownFailures:
-    """Those of one platform. A whole name wins over a pattern, and an earlier line over a later."""
+    """The entries of one platform. A whole name wins over a pattern, and then the earlier line."""
 
     _by_name: dict[str, KnownFailure] = field(default_factory=dict)
     _patterns: list[tuple[re.Pattern[str], KnownFailure]] = field(default_factory=list)
@@ -48,8 +50,13 @@ class KnownFailures:
             self._by_name.setdefault(entry.pattern, entry)
 
     def find(self, name: str) -> KnownFailure | None:
-        matching = (entry for pattern, entry in self._patterns if pattern.match(name))
-        return self._by_name.get(name) or next(matching, None)
+        # Results files, which entries are made from, have U+FFFD for what isn't UTF-8.
+        forms = dict.fromkeys(
+            [name, name.encode(errors="surrogateescape").decode(errors="replace")]
+        )
+        whole = (self._by_name[form] for form in forms if form in self._by_name)
+        matching = (entry for pattern, entry in self._patterns if any(map(pattern.match, forms)))
+        return next(whole, None) or next(matching, None)
 
 
 def load(paths: Iterable[Path], platform: str) -> KnownFailures:
@@ -66,6 +73,8 @@ def read_entries(path: Path) -> list[KnownFailure]:
         raise HitError(f"{path}: no such file", "'hit known' writes a list of known failures")
     try:
         text = read_source(path).removeprefix("\ufeff")
+        if text.startswith(("\udcff\udcfe", "\udcfe\udcff")) or "\0" in text[:2]:
+            raise SourceError(Place(path), "this file is UTF-16", "save it as UTF-8")
         if text.lstrip().startswith("{"):
             return _disabled_tests(path, text)
         lines = enumerate(re.split(r"\r\n?|\n", text), 1)
@@ -75,8 +84,8 @@ def read_entries(path: Path) -> list[KnownFailure]:
 
 
 def pattern_for(name: str) -> str:
-    """Matches that name. A backslash is awkward to quote, so it becomes a wildcard."""
-    return glob.escape(name).replace("\\", "?")
+    """Matches that name. In brackets, a backslash never stands before a quote."""
+    return re.sub("[\r\n]", "[! -~]", glob.escape(name).replace("\\", "[\\]"))
 
 
 def file_text(entries: Iterable[KnownFailure]) -> str:

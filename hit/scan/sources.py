@@ -17,7 +17,8 @@ def read_source(path: Path) -> str:
     """Bytes that aren't UTF-8 survive as surrogates, and reach commands unchanged."""
     try:
         with path.open("rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, language.MAX_FILE_BYTES) + 1)
+            size = os.fstat(file.fileno()).st_size or language.MAX_FILE_BYTES  # A pipe has none.
+            data = file.read(min(size, language.MAX_FILE_BYTES) + 1)
     except OSError as error:
         raise SourceError(
             Place(path),
@@ -38,6 +39,8 @@ def read_source(path: Path) -> str:
 
 
 class Sources:
+    """The texts of the files that a plan reads, and their includes."""
+
     def __init__(self) -> None:
         self._texts: dict[Path, str] = {}
         self._digests: dict[Path, str] = {}
