@@ -11,13 +11,14 @@ from hit.plan.planner import make_plan
 from hit.plan.request import DEFAULT_LABEL, request_for_paths
 from hit.port.programs import STARTS_CHILDREN, can_print_passed, first_case
 from hit.port.project import Project, Source
+from hit.scan import common
 from hit.scan.catch2 import has_own_main
 from hit.scan.diagnostics import Diagnostic, Place, warning
 from hit.scan.discovery import is_source
 
 _OPENS_FILES = (*STARTS_CHILDREN, "dlopen", "hipModuleLoad", "hipModuleLoadData")
 _PRINT_UNSEEN = (*STARTS_CHILDREN, "RUN_ALL_TESTS")
-_KNOWN_HEADER = re.compile(r"hip[/_]|test_common\.h|timer\.h")
+_KNOWN_HEADERS = ("hip/", "hip_", *common.SOURCE_OF_HEADER)
 _FILE_NAME = re.compile(r"[\w.+-]+")
 
 
@@ -33,6 +34,7 @@ def plan_diagnostics(project: Project) -> set[Diagnostic]:
         plan = make_plan(request, platform)
         programs = _Programs(plan, project)
         found.update(each for file in plan.files for each in file.parsed.diagnostics)
+        found.update(plan.notices)
         # A named file gets a build and a test even if it declares none.
         tests = [test for test in plan.tests if test.build and _is_declared(test, test.build)]
         builds.update((each.directive.place, each) for each in plan.builds)
@@ -126,6 +128,8 @@ class _Programs:
 
     def _misses_a_header(self, source: Source) -> bool:
         return any(
-            is_quoted and not _KNOWN_HEADER.match(name) and not self._project.header(source, name)
+            is_quoted
+            and not name.startswith(_KNOWN_HEADERS)
+            and not self._project.header(source, name)
             for name, _, is_quoted in source.includes
         )

@@ -14,6 +14,8 @@ from hit.scan.sources import Sources
 
 @dataclass(eq=False)
 class TestFile:
+    """A scanned file, and its place in a suite."""
+
     parsed: ParsedFile
     suite: Suite
     target_folder: str
@@ -32,6 +34,8 @@ class TestFile:
 
 @dataclass(eq=False)
 class Build:
+    """One BUILD or BUILD_CMD directive, with its inputs and its output."""
+
     name: str
     """`label/sub/dir/target`."""
     file: TestFile
@@ -47,6 +51,8 @@ class Build:
 
 @dataclass(eq=False)
 class Test:
+    """One named test: its command, what it needs, and what is expected of it."""
+
     name: str
     file: TestFile
     place: Place
@@ -98,6 +104,8 @@ class Test:
 
 @dataclass
 class Plan:
+    """Every build and test of a request on one platform."""
+
     request: Request
     platform: str
     sources: Sources = field(default_factory=Sources)
@@ -112,7 +120,9 @@ class Plan:
     def notices(self) -> list[Diagnostic]:
         """The warnings that every command shows, since a test may be lost or misread."""
         found = [each for file in self.files for each in file.parsed.diagnostics if each.is_notice]
-        return [e for e in (*self.passed_over, *found) if self.request.asks_for(e.place.file)]
+        scanned = {*self.folders, *(file.path for file in self.files)} if self.passed_over else ()
+        lost = [each for each in self.passed_over if each.place.file not in scanned]
+        return [e for e in dict.fromkeys([*lost, *found]) if self.request.asks_for(e.place.file)]
 
     @property
     def errors(self) -> list[Diagnostic]:

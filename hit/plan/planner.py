@@ -11,11 +11,11 @@ from hit.plan.companions import attach_companions
 from hit.plan.model import Plan, TestFile
 from hit.plan.request import Request, Suite
 from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
-from hit.scan import language
+from hit.scan import common, language
 from hit.scan.catch2 import Cases, cases_in
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
-from hit.scan.discovery import Tree, walk
+from hit.scan.discovery import Tree, lost_tests, walk
 from hit.scan.words import Word
 
 
@@ -76,6 +76,7 @@ def _scan(suite: Suite, named_below: list[Path], plan: Plan) -> list[TestFile]:
     else:
         tree = Tree(list(suite.files))
     plan.folders += tree.folders
+    plan.passed_over += [e for e in lost_tests(tree) if not request.leaves_out(e.place.file)]
     named = [file for file in named_below if suite.recursive or file.parent == suite.folder]
 
     parsed_files = [ParsedFile(each.place.file, [], [each]) for each in tree.problems]
@@ -111,7 +112,7 @@ def _add_default_build(parsed: ParsedFile, suite: Suite, plan: Plan) -> None:
         return
     files = plan.sources.with_headers([parsed.path], suite.include_dirs)
     headers = {Path(name).name for file in files for name in plan.sources.included_names(file)}
-    companions = [f"{stem}.cpp" for stem in ("test_common", "timer") if f"{stem}.h" in headers]
+    companions = [source for name, source in common.SOURCE_OF_HEADER.items() if name in headers]
     place = Place(parsed.path)
     words = [Word(text, text, place) for text in ("%t", "%s", *companions)]
     parsed.directives.append(Directive("BUILD", "BUILD", place, words, {}))

@@ -7,19 +7,28 @@ from pathlib import Path
 
 from hit.scan import language
 from hit.scan.diagnostics import Diagnostic, Place, nearest, warning
+from hit.scan.lookalikes import (
+    SPELLINGS,
+    starts_like_a_directive,
+    unread_in_block,
+    unread_outside,
+    with_plain_spaces,
+)
 from hit.scan.words import Line
 
-_SPELLINGS = "|".join(sorted(language.DIRECTIVE_BY_SPELLING, key=len, reverse=True))
-
-_MENTION = re.compile(rf"HIT_START|HIT_END| \* (?:{_SPELLINGS}):")
+_MENTIONS = ("HIT_", "%t", *(f"{spelling}:" for spelling in language.DIRECTIVE_BY_SPELLING))
+_MISSPELT_START = re.compile("hit[_ -]?start")
 _LINE_END = re.compile(r"\r\n?|\n")
-_LEADER = re.compile(r"\s*(?:(?:/\*+!?|//+!?)\s*)?(?:\*+(?!/)\s*)?")
+# A comment's punctuation, after the plus sign of a line that was pasted from a diff.
+_LEADER = re.compile(
+    rf"\s*(?:\+\s*(?=\*|/[/*]|(?:{SPELLINGS}):))?(?:(?:/\*+!?|//+!?)\s*)?(?:\*+(?!/)\s*)?"
+)
 _START = re.compile(r"(?:^[\s/*!#=-]*|(?:/\*|//)[*!\s]{0,80})HIT_START\b:?\s*")
 _END = re.compile(r"\bHIT_END\b[\s*/=-]{0,200}$|\bHIT_END\s{0,80}\*/")
 _HEAD = re.compile(r"(\w+)(\s*:)?\s*")
-_STRAY = re.compile(rf" \* (?=(?:{_SPELLINGS}):)")
+_STRAY = re.compile(rf" \* (?=(?:{SPELLINGS}):)")
 _SWITCHED_OFF = re.compile(
-    rf"(?:([A-Za-z])\1+|[XZxz]|_|NO|OFF|SKIP|DISABLED?|TODO|FIXME)_*(?:{_SPELLINGS})"
+    rf"(?:([A-Za-z])\1+|[XZxz]|_|NO|OFF|SKIP|DISABLED?|TODO|FIXME)_*(?:{SPELLINGS})"
 )
 # What a formatter leaves when it wraps a long directive: a flag, a placeholder or a source.
 _WRAPPED = re.compile(r"--?[A-Za-z]|%[A-Za-z]|[\w./-]+\.(?:c|cc|cpp|cu|o)(?:$|\s+[A-Z]+_)")
@@ -28,6 +37,8 @@ _REMARKS = {"TODO", "FIXME", "NOTE", "XXX"}
 
 @dataclass(frozen=True)
 class DirectiveText:
+    """A directive that is found, and not yet split into words."""
+
     spelling: str
     place: Place
     lines: list[Line]
@@ -35,13 +46,15 @@ class DirectiveText:
 
 
 def mentions_directives(text: str) -> bool:
-    return _MENTION.search(text) is not None
+    return any(each in text for each in _MENTIONS) or bool(_MISSPELT_START.search(text.lower()))
 
 
 def find_directives(file: Path, text: str) -> Iterator[DirectiveText | Diagnostic]:
     start: Place | None = None
     block: list[Line] = []
-    lines = enumerate(_LINE_END.split(text), 1)
+    all_lines = list(map(with_plain_spaces, _LINE_END.split(text)))
+    unread: list[int] = []
+    lines = enumerate(all_lines, 1)
     for number, line in lines:
         column = None
         opening = _START.search(line) if "HIT_START" in line else None
@@ -73,8 +86,11 @@ def find_directives(file: Path, text: str) -> Iterator[DirectiveText | Diagnosti
                 "HIT_END has no HIT_START",
                 "open the block with '/* HIT_START' on a line of its own",
             )
+        elif ":" in line or not line.isascii():
+            unread.append(number - 1)
     if start:
         yield _never_ended(start)
+    yield from unread_outside(file, all_lines, unread)
 
 
 def _opens_a_block(rest_of_line: str) -> bool:
@@ -100,24 +116,43 @@ def _without_punctuation(line: str, place: Place, column: int | None = None) -> 
     return Line(text, Place(place.file, place.line, column + 1))
 
 
+def _statements(block: list[Line]) -> Iterator[list[Line] | Diagnostic]:
+    """Joins the lines that backslashes continue, but never one directive to the next."""
+    pending = block[::-1]
+    while pending:
+        statement = [pending.pop()]
+        if statement[0].text.startswith("//"):
+            continue
+        may_continue, quotes = _HEAD.match(statement[0].text), 0
+        while may_continue and (last := statement[-1]).text.endswith("\\"):
+            statement[-1] = Line(last.text[:-1].rstrip(), last.place)
+            quotes += last.text.count('"') - last.text.count('\\"')
+            if pending and quotes % 2 == 0 and starts_like_a_directive(pending[-1].text):
+                message = "a directive follows this line, so its backslash continues nothing"
+                yield warning(last.place, message, "delete the backslash")
+                break
+            statement.append(pending.pop() if pending else Line("", last.place))
+        yield statement
+
+
 def _read_block(block: list[Line]) -> Iterator[DirectiveText | Diagnostic]:
-    lines = iter(block)
-    for line in lines:
-        head = _HEAD.match(line.text)
+    for statement in _statements(block):
+        if isinstance(statement, Diagnostic):
+            yield statement
+            continue
+        line = statement[0]
         if _WRAPPED.match(line.text):
             hint = "end the line before it with a backslash, or start a comment with //"
             yield Diagnostic(line.place, "this looks like the rest of a directive", hint)
             continue
-        if not head:
+        if not (head := _HEAD.match(line.text)):
+            if problem := unread_in_block(line.text, line.place):
+                yield problem
             continue
-        statement = [line]
-        while statement[-1].text.endswith("\\"):
-            statement[-1] = Line(statement[-1].text[:-1].rstrip(), statement[-1].place)
-            statement.append(next(lines, Line("", line.place)))
         word, has_colon = head[1], bool(head[2])
         if has_colon and word in language.DIRECTIVE_BY_SPELLING:
             first = Place(line.place.file, line.place.line, line.place.column + head.end())
-            rest = Line(statement[0].text[head.end() :], first)
+            rest = Line(line.text[head.end() :], first)
             yield DirectiveText(word, line.place, [rest, *statement[1:]])
         elif problem := _explain_other_line(word, has_colon, line):
             yield problem
@@ -145,4 +180,5 @@ def _explain_other_line(word: str, has_colon: bool, line: Line) -> Diagnostic | 
             known = ", ".join(language.DIRECTIVES)
             hint = f"did you mean '{match}:'?" if match else f"the directives are {known}"
             return Diagnostic(place, f"unknown directive '{word}'", hint)
-    return warning(place, "this line is no directive, and is ignored", "start comments with //")
+    ignored = warning(place, "this line is no directive, and is ignored", "start comments with //")
+    return unread_in_block(line.text, place) or ignored

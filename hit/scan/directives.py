@@ -6,17 +6,23 @@ from pathlib import Path
 
 from hit.scan import language
 from hit.scan.blocks import DirectiveText, find_directives, mentions_directives
-from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, warning
+from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, notice, warning
+from hit.scan.lookalikes import as_seen
 from hit.scan.patterns import PatternError, compiled
 from hit.scan.words import Word, split_words
 
 # One slip in a section's name is closer than this; the arguments of real tests are not.
 _MISSPELLING_LIKENESS = 0.82
 _SECTION_LIKE = re.compile(r"[A-Z][A-Z_-]{4,30}(?=$|[:=])|[A-Za-z]+_[A-Za-z_]{4,30}(?=$|[:=])")
+_SHELL_OPERATOR = re.compile(
+    r"(?:\|[|&]?|&&?|;|<{1,3})$|[12&]?>>?(?:$|&[12]$|[\w/.%])|<[\w/.%][^>]*$"
+)
 
 
 @dataclass(frozen=True)
 class Directive:
+    """One directive, split into its words and sections."""
+
     kind: str
     """The current name; `spelling` is what the file says."""
     spelling: str
@@ -36,6 +42,8 @@ class Directive:
 
 @dataclass
 class ParsedFile:
+    """A file's directives, and what is wrong with them."""
+
     path: Path
     directives: list[Directive] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -74,6 +82,7 @@ def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directi
         if name != "CMAKECMD" and word.raw in language.SECTIONS:
             parts.append((word, []))
             continue
+        warnings += _likely_slips(word, name)
         if name != "CMAKECMD" and is_named:
             _reject_misspelt_section(word, name)
         (parts[-1][1] if parts else words).append(word)
@@ -94,6 +103,17 @@ def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directi
     return Directive(name, text.spelling, text.place, words, sections)
 
 
+def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
+    if word.raw.endswith(":") and word.raw[:-1] in language.DIRECTIVE_BY_SPELLING:
+        message = f"'{word.raw}' does not start a line, so it is read as an argument"
+        return [notice(word.place, message, "give it a line of its own, or put it in quotes")]
+    if directive in language.TESTS and _SHELL_OPERATOR.match(word.raw):
+        message = f"no shell runs a test, so '{word.text}' is only a word"
+        hint = "use EXPECT_OUTPUT, or a script as the test; if the word is meant, put it in quotes"
+        return [notice(word.place, message, hint)]
+    return []
+
+
 def _check_characters(text: DirectiveText) -> None:
     if sum(len(line.text) + 1 for line in text.lines) > language.MAX_DIRECTIVE_CHARACTERS:
         raise SourceError(
@@ -107,17 +127,17 @@ def _check_characters(text: DirectiveText) -> None:
 
 
 def _reject_misspelt_section(word: Word, directive: str) -> None:
-    stem = _SECTION_LIKE.match(word.raw)
+    stem = _SECTION_LIKE.match(seen := as_seen(word.raw))
     if not stem or word.is_quoted:
         return
     sections = [name for name, section in language.SECTIONS.items() if directive in section.on]
     # NAME=value is an ordinary argument, unless NAME is unmistakably ours.
-    if stem[0] != word.raw:
+    if stem[0] != seen:
         sections = [name for name in sections if "_" in name]
     if match := nearest(stem[0], sections, _MISSPELLING_LIKENESS):
         raise SourceError(
             word.place,
-            f"unknown section '{word.text}'",
+            f"unknown section {word.text!a}",
             f"did you mean '{match}'? If it is an argument, put it in quotes",
         )
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hit.generate.quoting import bracket
 from hit.plan import known_failures
 from hit.plan.placeholders import expand_for_shell
+from hit.report.text import printable
 from hit.scan import language
 from hit.scan.directives import parse
 
@@ -79,11 +80,52 @@ def test_bracketed_text_reaches_cmake_as_text(tmp_path_factory, texts):
     assert done.stderr.split("\n")[:-1] == texts
 
 
-@given(AWKWARD.map("d/{}\\.tst".format), AWKWARD.map("why {}".format))
-def test_a_written_known_failure_matches_its_test(tmp_path_factory, name, reason):
-    entry = known_failures.KnownFailure("xfail", ("cpu",), known_failures.pattern_for(name), reason)
+JUNK = [
+    "",
+    " ",
+    "\t",
+    "*",
+    "+",
+    "-",
+    ">",
+    "#",
+    "|",
+    "12",
+    "\xa0",
+    "\udca0",
+    "\u200b",
+    "\ufeff",
+    "\1",
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(JUNK), max_size=3).map("".join),
+    st.sampled_from(["TEST", "test", "Run", "TEST_NAMED", "TE\u200bST", "\uff34EST"]),
+    st.sampled_from([":", " :", "\u200b:", ":\u200b", "\uff1a"]),
+    st.sampled_from(["", " \\", "\n * Some prose \\", "\n * HIT_END", "\n * HIT_END\n */\n/*"]),
+)
+def test_a_line_like_a_directive_is_read_or_reported(junk, spelling, colon, before):
+    text = f"/* HIT_START\n * TEST: %t a{before}\n{junk}{spelling}{colon} %t b\n"
+    number = text.count("\n")
+    parsed = parse(FILE, text + (" */" if "HIT_END" in before else " * HIT_END */"))
+    words = {each.place.line: [word.text for word in each.words] for each in parsed.directives}
+    shown = [e.place.line for e in parsed.diagnostics if e.severity == "error" or e.is_notice]
+    assert words[2] == ["%t", "a"]
+    assert words.get(number) == ["%t", "b"] or number in shown
+
+
+@given(
+    st.lists(AWKWARD | st.sampled_from("\\?!\r\t\xa0\udce9\udce2\udc82"), max_size=4).map("".join),
+    AWKWARD.map("why {}".format),
+)
+def test_a_written_known_failure_matches_its_test(tmp_path_factory, middle, reason):
+    name = f"d/{middle}\\.tst"
+    pattern = known_failures.pattern_for(printable(name))  # As a results file has it.
+    entry = known_failures.KnownFailure("xfail", ("cpu",), pattern, reason)
     path = tmp_path_factory.mktemp("known") / "list.txt"
     path.write_text(known_failures.file_text([entry]))
     known = known_failures.load([path], "cpu")
     assert known.find(name).reason.split() == reason.split()
-    assert known.find("d/other" + name) is None
+    assert known.find("d/other" + name) is known.find(name.replace("\\", "x")) is None
