@@ -50,7 +50,7 @@ def main(arguments: argparse.Namespace) -> int:
     # Appending keeps the user's lines, and the file's links, owner and mode.
     with path.open("a", encoding="utf-8", newline=newline) as file:
         file.write(lines if text else file_text(added))
-        is_standard_output = os.path.sameopenfile(file.fileno(), sys.stdout.fileno())
+        is_standard_output = os.path.sameopenfile(file.fileno(), 1)
     summary = f"hit: added {len(added)} known failures to {path}"
     print(summary, file=sys.stderr if is_standard_output else sys.stdout)
     return 0

@@ -15,10 +15,9 @@ from hit.port import forms
 from hit.scan.code import Code
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, warning
 from hit.scan.directives import ParsedFile, parse
-from hit.scan.discovery import enclosing_suite, is_source, walk
+from hit.scan.discovery import HEADER_SUFFIXES, enclosing_suite, is_source, walk
 from hit.scan.sources import read_source
 
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
 _INCLUDE_FOLDERS = ("include", "inc", "common")
 _MOST_NAMESAKES = 32
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -8,14 +8,14 @@ from hit.scan import language
 from hit.scan.blocks import DirectiveText, find_directives, mentions_directives
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, notice, warning
 from hit.scan.lookalikes import as_seen
-from hit.scan.patterns import PatternError, compiled
+from hit.scan.patterns import PatternError, compiled, matches_anything
 from hit.scan.words import Word, split_words
 
 # One slip in a section's name is closer than this; the arguments of real tests are not.
 _MISSPELLING_LIKENESS = 0.82
 _SECTION_LIKE = re.compile(r"[A-Z][A-Z_-]{4,30}(?=$|[:=])|[A-Za-z]+_[A-Za-z_]{4,30}(?=$|[:=])")
 _SHELL_OPERATOR = re.compile(
-    r"(?:\|[|&]?|&&?|;|<{1,3})$|[12&]?>>?(?:$|&[12]$|[\w/.%])|<[\w/.%][^>]*$"
+    r"(?:\|[|&]?|&&?|;|<{1,3})$|[12&]?>>?(?:$|&[12]$|[\w/.%])|\|[\w/.%]+$|<[\w/.%][^>]*$"
 )
 
 
@@ -94,6 +94,7 @@ def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directi
     sections: dict[str, list[Word]] = {}
     for heading, values in parts:
         _check_section(heading, values, name)
+        warnings += filter(None, (_slip_in_value(value, heading.text) for value in values))
         if not values and language.SECTIONS[heading.text].choices:
             message = f"{heading.text} has no value, so it excludes nothing"
             warnings.append(warning(heading.place, message, "give it one, or delete it"))
@@ -112,6 +113,17 @@ def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
         hint = "use EXPECT_OUTPUT, or a script as the test; if the word is meant, put it in quotes"
         return [notice(word.place, message, hint)]
     return []
+
+
+def _slip_in_value(value: Word, section: str) -> Diagnostic | None:
+    """Either slip lets a test pass without the check that was meant."""
+    if section == "EXPECT_OUTPUT" and matches_anything(value.text):
+        hint = "put a backslash before a |, * or ? that is meant as itself"
+        return notice(value.place, "this pattern matches any output, so it checks nothing", hint)
+    if section == "LABELS" and value.raw.startswith("-"):
+        message = f"'{value.text}' follows LABELS, so it is a label"
+        return notice(value.place, message, "arguments go before the sections")
+    return None
 
 
 def _check_characters(text: DirectiveText) -> None:

@@ -8,11 +8,16 @@ from pathlib import Path
 
 from hit.scan import common
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, notice
+from hit.scan.directives import parse
 from hit.scan.sources import read_source
 
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
+_UNSCANNED_CODE = (*HEADER_SUFFIXES, ".c++", ".cp")
 _SUITE_FOLDERS = ("src", "unit", "performance")
 _LEADS_UP = "it links to a folder above the tests"
+_LEADS_NOWHERE = "it links to nothing"
+_NO_SOURCE = f"only {', '.join(SOURCE_SUFFIXES)} files are scanned"
 _NEVER_HOLD_TESTS = (".git", ".hit", "CMakeFiles", "_deps")
 
 
@@ -71,6 +76,10 @@ def walk(root: Path, *, recursive: bool = True, build_root: Path | None = None) 
                     (pending.append if entry.is_symlink() else pending.appendleft)(path)
             elif is_source(entry.name) and (os.path.isfile(path) or not os.path.exists(path)):
                 tree.files.append(path)
+            elif entry.name.lower().endswith(_UNSCANNED_CODE):
+                tree.passed_over[path] = _NO_SOURCE
+            elif recursive and not path.suffix and not os.path.exists(path):
+                tree.passed_over[path] = _LEADS_NOWHERE
     tree.files.sort()
     return tree
 
@@ -80,6 +89,12 @@ def lost_tests(tree: Tree) -> Iterator[Diagnostic]:
     for path, reason in tree.passed_over.items():
         if reason == _LEADS_UP:
             yield notice(Place(path), f"this folder is passed over: {reason}", "link its parts")
+        elif reason == _LEADS_NOWHERE:
+            yield notice(Place(path), f"this is passed over: {reason}", "mend or remove the link")
+        elif reason == _NO_SOURCE:
+            if _has_block(path):
+                hint = "move its directives to such a file"
+                yield notice(Place(path), f"this file's block is passed over: {reason}", hint)
         elif test := next(filter(_has_block, _sources_at(path)), None):
             what = "file" if test == path else f"folder, with {test.relative_to(path)} in it,"
             hint = "change that, or give it to hit as the only path"
@@ -96,9 +111,11 @@ def _sources_at(path: Path) -> Iterator[Path]:
 
 def _has_block(path: Path) -> bool:
     try:
-        return os.path.isfile(path) and "HIT_START" in read_source(path)
+        text = read_source(path) if os.path.isfile(path) else ""
     except SourceError:
         return False
+    parsed = parse(path, text if "HIT_START" in text else "")
+    return bool(parsed.directives or parsed.errors)
 
 
 def enclosing_suite(folder: Path) -> Path | None:

@@ -41,6 +41,13 @@ class _Code(NamedTuple):
     text: str = ""
     size: int = 0
     """In instructions, once the copies are made."""
+    needs_nothing: bool = True
+    """Whether some way through it takes no character and meets no anchor."""
+
+
+@cache
+def matches_anything(pattern: str) -> bool:
+    return _Compiler(pattern).whole().needs_nothing
 
 
 @cache
@@ -75,10 +82,10 @@ class _Compiler:
             while piece not in _ANCHORS and _REPEAT.match(self._next()):
                 code = _repeated(code, self._pieces.pop())
             branches[-1].append(code)
-        code = _joined(*branches.pop())
-        for each in (_joined(*branch) for branch in branches):
+        *others, code = choices = [_joined(*branch) for branch in branches]
+        for each in others:
             code = _joined(_one(f"f{each.size + 2}"), each, _one(f"j{code.size + 1}"), code)
-        return code
+        return code._replace(needs_nothing=any(each.needs_nothing for each in choices))
 
     def _atom(self, piece: str, depth: int) -> _Code:
         if piece in _ANCHORS:
@@ -119,20 +126,20 @@ class _Compiler:
 
 
 def _one(instruction: str) -> _Code:
-    return _Code(instruction, 1)
+    return _Code(instruction, 1, needs_nothing=instruction[0] in "fjm")
 
 
 def _joined(*parts: _Code) -> _Code:
     code = _Code("".join(part.text for part in parts), sum(part.size for part in parts))
     if len(code.text) > _MAX_PROGRAM_CHARACTERS or code.size > _MAX_INSTRUCTIONS:
         raise PatternError("it is too large")
-    return code
+    return code._replace(needs_nothing=all(part.needs_nothing for part in parts))
 
 
 def _copies(code: _Code, count: int) -> _Code:
     if count <= 1:
         return code if count else _Code()
-    return _Code(f"{code.text}r{count - 1},{code.size}", count * code.size)
+    return _Code(f"{code.text}r{count - 1},{code.size}", count * code.size, code.needs_nothing)
 
 
 def _repeated(code: _Code, repeat: str) -> _Code:
@@ -148,7 +155,7 @@ def _repeated(code: _Code, repeat: str) -> _Code:
     most = int(float(high)) if comma else least
     if most < least:
         raise PatternError(f"'{repeat}' counts backwards")
-    optional = _joined(_one(f"f{code.size + 1}"), code)
+    optional = _joined(_one(f"f{code.size + 1}"), code)._replace(needs_nothing=True)
     return _joined(_copies(code, least), _copies(optional, most - least))
 
 

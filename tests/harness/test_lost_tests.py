@@ -52,7 +52,9 @@ def test_a_slip_with_one_meaning_is_read(line):
         ("// BUILD: other a.cpp\n", 1),
         ("/* test: %t */\n", 1),
         ("/* hit_start\n * build: x x.cpp\n * hit_end */\n", 2),
-        *((f"{START} {each}{END}", 3) for each in ("| wc", "< in", ">out", "2>&1", "&& b")),
+        *((f"{START} {each}{END}", 3) for each in ("| wc", "|wc", "< in", ">o", "2>&1", "&& b")),
+        (START + ' EXPECT_OUTPUT "| 1 | 2 |"' + END, 3),
+        (START + " LABELS quick --size 5" + END, 3),
     ],
 )
 def test_any_other_slip_is_reported(text, line):
@@ -72,6 +74,7 @@ def test_any_other_slip_is_reported(text, line):
         + "\n * // TEST: %t off\n * XXTEST: %t\n * - a test: of copies\n * TODO: TEST: %t"
         + END,
         START + ' \'|\' ">" a|b <int> >=3 "TEST:"' + END,
+        START + r' EXPECT_OUTPUT "\| 1 \|" "^$" "a|b" LABELS multi-gpu' + END,
         START + ' "one \\\n * TEST: two"' + END,
         "// RUN: %clang %s -o %t\n// RUN: %t | FileCheck %s\n",
         "// hit_start\nfloat hit_start;\n// Test: a ray\n",
@@ -85,10 +88,14 @@ def test_every_command_shows_what_may_be_lost(hit, tree):
     tree.script("a", "echo PASSED", "TEST_NAMED: %t a | wc", "> TEST: %t")
     for folder in ("built", ".old"):
         tree.source(f"{folder}/deep/b.cpp", "BUILD: %t %s", "TEST: %t")
-    tree.source(".c.cpp", "BUILD: %t %s", "TEST: %t")
+    for name in (".c.cpp", "f.hpp"):
+        tree.source(name, "BUILD: %t %s", "TEST: %t")
+    tree.write("g.h", "// Each test says this in its HIT_START block.")
+    (tree / "gone").symlink_to("../submodule/tests")
     for name in ("built/CMakeCache.txt", "harmless/CMakeCache.txt", "harmless/d.c", ".cache/e.c"):
         tree.write(name, "")
-    expected = {"a.cpp:3:21", "a.cpp:4:4", "built:1:1", ".old:1:1", ".c.cpp:1:1"}
+    expected = {"a.cpp:3:21", "a.cpp:4:4"}
+    expected |= {f"{name}:1:1" for name in ("built", ".old", ".c.cpp", "f.hpp", "gone")}
     for shown in (hit.run(tree).stderr, hit("list", tree).stderr, hit("lint", tree).stdout):
         places = (line.split(": warning: ")[0] for line in shown.splitlines() if "warning:" in line)
         assert {os.path.basename(place) for place in places} == expected

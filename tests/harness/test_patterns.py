@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from hit import resources
 from hit.platforms.cache import installed_project
-from hit.scan.patterns import PatternError, compiled
+from hit.scan.patterns import PatternError, compiled, matches_anything
 
 
 @cache
@@ -135,6 +135,11 @@ def some_match_exists(patterns, lines):
 )
 def test_patterns_match_wherever_some_match_exists(patterns, lines):
     assert matches(patterns, "\n".join(lines) + "\n") == some_match_exists(patterns, lines)
+
+
+@given(PATTERNS.filter(lambda pattern: not re.search(r"(?<!\[)\^|\$|\\b", pattern)))
+def test_a_pattern_that_cannot_fail_is_known(pattern):
+    assert matches_anything(pattern) == bool(re.search(pattern, ""))
 
 
 @settings(max_examples=150)
