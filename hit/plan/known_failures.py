@@ -18,6 +18,8 @@ FORMAT = 1
 _ACTIONS = ("xfail", "skip")
 _USAGE = "write: xfail|skip PLATFORM NAME-PATTERN REASON"
 _HEADER = re.compile(r"#\s*hit known failures, format (\d+)")
+_GLOB_PIECE = re.compile(r"\[!?\]?[^\]]*\]|.", re.DOTALL)
+_ESCAPES = {f"[{each}]": each for each in "*?[\\"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,12 @@ class KnownFailures:
 
     _by_name: dict[str, KnownFailure] = field(default_factory=dict)
     _patterns: list[tuple[re.Pattern[str], KnownFailure]] = field(default_factory=list)
+    _by_last_part: dict[str | None, list[int]] = field(default_factory=dict)
+    """Indices of patterns, so that a long list is not tried whole on each test."""
 
     def add(self, entry: KnownFailure) -> None:
         if re.search(r"[*?[]", entry.pattern):
+            self._by_last_part.setdefault(_last_part(entry.pattern), []).append(len(self._patterns))
             self._patterns.append((re.compile(fnmatch.translate(entry.pattern)), entry))
         else:
             self._by_name.setdefault(entry.pattern, entry)
@@ -55,8 +60,23 @@ class KnownFailures:
             [name, name.encode(errors="surrogateescape").decode(errors="replace")]
         )
         whole = (self._by_name[form] for form in forms if form in self._by_name)
-        matching = (entry for pattern, entry in self._patterns if any(map(pattern.match, forms)))
+        parts = {None, *(form.rpartition("/")[2] for form in forms)}
+        indices = sorted(index for part in parts for index in self._by_last_part.get(part, []))
+        candidates = (self._patterns[index] for index in indices)
+        matching = (entry for pattern, entry in candidates if any(map(pattern.match, forms)))
         return next(whole, None) or next(matching, None)
+
+
+def _last_part(pattern: str) -> str | None:
+    """What follows the last slash of every name that it matches, if that is fixed."""
+    part = ""
+    for piece in reversed(_GLOB_PIECE.findall(pattern)):
+        if piece == "/":
+            break
+        if piece in ("*", "?") or (len(piece) > 1 and piece not in _ESCAPES):
+            return None
+        part = _ESCAPES.get(piece, piece) + part
+    return part
 
 
 def load(paths: Iterable[Path], platform: str) -> KnownFailures:

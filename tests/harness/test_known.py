@@ -1,6 +1,10 @@
 """hit known, and the lists that it adds to."""
 
 import subprocess
+from fnmatch import fnmatchcase
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hit.plan import known_failures
 
@@ -30,6 +34,22 @@ def test_format_1_keeps_its_meaning(tree):
     known = known_failures.load([tree.write("list.txt", lines)], "cpu")
     names = ("a\\b", "caf\udce9", "x\\y z", "caf\udce8")
     assert [known.find(name).reason for name in names] == ["one", "two", "three", "four"]
+
+
+PIECES = st.sampled_from([*"a/*?[]!\\", "[[]", "[*]", "[\\]", "[a/]", "*/"])
+
+
+@settings(max_examples=400)
+@given(st.lists(st.lists(PIECES, max_size=4).map("".join), max_size=8))
+def test_a_whole_name_wins_and_then_the_first_pattern_that_matches(patterns):
+    known = known_failures.KnownFailures()
+    for pattern in patterns:
+        known.add(known_failures.KnownFailure("xfail", ("cpu",), pattern, "why"))
+    ranked = sorted(patterns, key=lambda pattern: any(each in pattern for each in "*?["))
+    for name in (start + end for start in ("", "a", "a/", "[/") for end in "a/*[]!\\"):
+        entry = known.find(name)
+        first = next((pattern for pattern in ranked if fnmatchcase(name, pattern)), None)
+        assert (entry and entry.pattern) == first
 
 
 def test_a_list_in_utf_16_is_refused_by_that_name(hit, tree):
