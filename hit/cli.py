@@ -92,5 +92,12 @@ def _parse(words: list[str]) -> argparse.Namespace:
         except ValueError as error:
             raise HitError(f"HIT_ARGS: {error}") from None
     split = words.index("--") if chosen in _TAKE_TEST_ARGUMENTS and "--" in words else len(words)
-    namespace = argparse.Namespace(test_arguments=words[split + 1 :])
-    return command.parse_intermixed_args(words[1:split], namespace)
+    namespace = argparse.Namespace(command=chosen, test_arguments=words[split + 1 :])
+    try:
+        return command.parse_intermixed_args(words[1:split], namespace)
+    except SystemExit as refusal:
+        if refusal.code and chosen in _TAKE_TEST_ARGUMENTS:
+            from hit.commands.options import clear_reports_named_in
+
+            clear_reports_named_in(words[1:split])
+        raise

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 
@@ -36,3 +36,7 @@ def locked(path: Path, busy_with: str = "") -> Iterator[None]:
                 print(f"hit: waiting for another run that is {busy_with}", file=sys.stderr)
             fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def exclusive_use(build_root: Path) -> AbstractContextManager[None]:
+    return locked(build_root / ".hit/lock", f"using {build_root}")

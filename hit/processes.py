@@ -25,6 +25,10 @@ def discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def environment_for_tools() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if not k.startswith(_OF_OUR_CALLER)}
+
+
 @contextmanager
 def started(
     command: Sequence[str | Path],
@@ -32,13 +36,12 @@ def started(
     cwd: Path | None = None,
 ) -> Iterator["subprocess.Popen[str]"]:
     """Its stdout carries stderr too. Leaving the block early ends its whole process group."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OF_OUR_CALLER)}
     prctl = ctypes.CDLL(None).prctl
     try:
         process = subprocess.Popen(
             command,
             cwd=cwd,
-            env={**inherited, **(variables or {})},
+            env={**environment_for_tools(), **(variables or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

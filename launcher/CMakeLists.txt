@@ -16,7 +16,8 @@ endif()
 
 add_library(supervision STATIC evidence.cpp patterns.cpp process.cpp step.cpp transcript.cpp)
 
-add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp readiness.cpp verdict.cpp)
+add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
+  launch_options.cpp readiness.cpp verdict.cpp)
 add_executable(hit-step step_main.cpp dependencies.cpp readiness.cpp schedule.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)

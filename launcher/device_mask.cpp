@@ -9,7 +9,7 @@ namespace hit {
 namespace {
 
 // CTest describes each group as "id:0,slots:1".
-std::vector<size_t> allotted_devices() {
+std::vector<size_t> allotted_by_ctest() {
   std::vector<size_t> devices;
   for (;;) {
     const std::string name = "CTEST_RESOURCE_GROUP_" + std::to_string(devices.size()) + "_GPUS";
@@ -30,9 +30,13 @@ std::vector<std::string> split_at_commas(const char* list) {
 
 }  // namespace
 
-std::string apply_device_mask(const std::vector<std::string>& mask_variables) {
-  const std::vector<size_t> devices = allotted_devices();
-  if (devices.empty() || mask_variables.empty()) return "";
+void apply_device_mask(const std::vector<std::string>& mask_variables,
+                       const std::optional<std::string>& given) {
+  std::vector<size_t> devices = given ? std::vector<size_t>() : allotted_by_ctest();
+  for (const std::string& index : split_at_commas(given.value_or("").c_str())) {
+    devices.push_back(std::stoul(index));
+  }
+  if (devices.empty() || mask_variables.empty()) return;
 
   const auto inherited = std::find_if(mask_variables.begin(), mask_variables.end(),
                                       [](const auto& name) { return std::getenv(name.c_str()); });
@@ -40,18 +44,16 @@ std::string apply_device_mask(const std::vector<std::string>& mask_variables) {
   const std::string& variable = narrows ? *inherited : mask_variables.front();
   const auto visible = split_at_commas(narrows ? std::getenv(variable.c_str()) : "");
 
-  std::string mask, indices;
+  std::string mask;
   for (const size_t device : devices) {
     if (narrows && device >= visible.size()) {
       throw std::runtime_error(variable + " shows fewer devices than when this build folder was " +
                                "configured; configure it again");
     }
-    const char* comma = indices.empty() ? "" : ",";
+    const char* comma = mask.empty() ? "" : ",";
     mask += comma + (narrows ? visible[device] : std::to_string(device));
-    indices += comma + std::to_string(device);
   }
   setenv(variable.c_str(), mask.c_str(), 1);
-  return indices;
 }
 
 }  // namespace hit

@@ -73,11 +73,7 @@ void unblock_signals() {
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  std::vector<char*> argv(command.size() + 1);
-  std::transform(command.begin(), command.end(), argv.begin(),
-                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-  execvp(argv[0], argv.data());
-  const int error = errno;
+  const int error = replace_with(command);
   _exit(write(exec_errors, &error, sizeof error) < 0 ? 2 : 1);
 }
 
@@ -170,6 +166,14 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
   if (!status) return {Ending::Kind::timed_out, 0, seconds};
   if (WIFSIGNALED(*status)) return {Ending::Kind::signalled, WTERMSIG(*status), seconds};
   return {Ending::Kind::exited, WEXITSTATUS(*status), seconds};
+}
+
+int replace_with(const std::vector<std::string>& command) {
+  std::vector<char*> argv(command.size() + 1);
+  std::transform(command.begin(), command.end(), argv.begin(),
+                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  execvp(argv[0], argv.data());
+  return errno;
 }
 
 std::string describe(const Ending& ending) {

@@ -8,6 +8,7 @@
 
 namespace hit {
 
+// How a command ended, and after how long.
 struct Ending {
   enum class Kind { exited, signalled, timed_out, not_started };
   Kind kind;
@@ -23,6 +24,9 @@ inline constexpr double kNoTimeLimit = 0;
 Ending supervise(const std::vector<std::string>& command, double time_limit,
                  const std::function<void(std::string_view)>& on_output,
                  const double& seconds_not_its_own = 0);
+
+// Makes this process run the command. Returns errno if it cannot.
+int replace_with(const std::vector<std::string>& command);
 
 // "exit status 3", "ended by SIGSEGV (Segmentation fault)", ...
 std::string describe(const Ending& ending);

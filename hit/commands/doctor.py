@@ -10,6 +10,7 @@ from hit.platforms.cache import cache_root, cxx
 from hit.platforms.devices import gpu_vendors_present, run_one_kernel
 from hit.platforms.machine import choose_platform, prepare
 from hit.processes import output_of
+from hit.run.config import RunConfig
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
-    machine = prepare(platform, options.wishes_of(arguments), needs_device=True)
+    machine = prepare(platform, RunConfig.of(arguments).wishes, needs_device=True)
     _show("toolchain", machine.toolchain.description)
     _show("prefix", str(machine.toolchain.prefix))
     for subject, finding in machine.toolchain.findings.items():

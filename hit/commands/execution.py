@@ -1,147 +1,200 @@
 """What `hit run` and `hit check` both do, once they know what to scan."""
 
-import argparse
 import os
 import shutil
 import signal
 import sys
-import tempfile
-import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from pathlib import Path
 
-from hit.commands import options
-from hit.commands.invocation import Invocation
 from hit.errors import HitError
-from hit.generate.steps import TOOLS
-from hit.generate.workspace import Workspace, exclusive_use
-from hit.plan import known_failures
-from hit.plan.planner import make_plan
+from hit.files import exclusive_use
 from hit.plan.request import Request
-from hit.plan.selection import Filter, errors_outside, select_or_explain
-from hit.platforms.machine import prepare
+from hit.platforms.machine import Machine, Wishes, prepare
 from hit.processes import discard_output
+from hit.report.events import Event, Noted, Reporter, RunStarted
 from hit.report.measurements import with_measurements
 from hit.report.results import Run
 from hit.report.shards import joined
+from hit.report.tally import Tally
 from hit.report.terminal import Terminal
 from hit.report.writing import write_reports
-from hit.run import history
-from hit.run.debugger import debug
-from hit.run.session import Session
-from hit.run.trials import DeviceLost, Policy, Trials
-from hit.slurm import journal
-from hit.slurm.array import ArrayRun
-from hit.slurm.client import checked_options
+from hit.run.agenda import Agenda, Question, load
+from hit.run.build import configure_own_project
+from hit.run.config import RunConfig
+from hit.run.history import History
+from hit.run.runner import DeviceLost, FailedFast, Runner
+from hit.slurm import JOURNAL_VARIABLE
+
+# A developer waits for each import, so what only some runs need is imported where it is used.
 
 
 def execute(
-    request: Request, wanted: Filter, invocation: Invocation, write: Callable[[Workspace], None]
+    request: Request, given: RunConfig, platform: str, project_timeout: float | None = None
 ) -> int:
-    """`write` makes the build folder ready for the plan."""
-    arguments, platform, root = invocation.arguments, invocation.platform, request.build_root
-    _check_usage(arguments, root)
-    planned_at = time.time()
-    if arguments.rerun_failed:
-        wanted = replace(wanted, names=history.failing_tests(root))
-        if not wanted.names:
-            print("hit: no test is failing, so there is nothing to run again")
-            return 0
-    plan = make_plan(request, platform)
-    for notice in plan.notices:
-        print(notice, file=sys.stderr)
-    selection = select_or_explain(plan, wanted)
-    selection.known = known_failures.load(arguments.known_failures, platform)
-    for error in errors_outside(selection, plan):
-        print(f"hit: outside the selection: {error}", file=sys.stderr)
-    is_all_excluded = not selection.runnable and not selection.loose_builds
-    if arguments.shard:
-        selection = selection.share_of(arguments.shard)
-    tests_here = bool(selection.runnable) and not arguments.build_only and not arguments.slurm
-    machine = prepare(platform, options.wishes_of(arguments), needs_device=tests_here)
-    if arguments.slurm and platform == "cpu" and arguments.platform == "auto":
-        machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
-
-    # Shards that build nothing only read the folder, and so can share it.
-    with nullcontext() if arguments.no_build else exclusive_use(root):
-        workspace = Workspace(plan, machine)
-        if not arguments.no_build:
-            write(workspace)
-        terminal = Terminal(sys.stdout, arguments.verbose)
-        session = Session(workspace, selection, terminal, invocation.rerun_command)
-        run, status = _carry_out(session, invocation, planned_at)
-        if not arguments.no_build:
-            history.remember(root, run)
-    write_reports([run], {}, json=arguments.json, junit=arguments.junit, html=arguments.html)
-    terminal.summary(run)
-    if is_all_excluded:
-        raise HitError(f"every selected test is excluded on {platform}")
-    if not (run.tests or run.built or run.not_run or arguments.shard or run.stopped_because):
-        raise HitError("no test is selected")
-    return status
+    """`project_timeout` is given for a user's CMake project."""
+    config, root = replace(given, platform=platform), request.build_root
+    _check_usage(config, root)
+    names = History(root).failing_tests() if config.rerun_failed else None
+    if config.rerun_failed and not names:
+        print("hit: no test is failing, so there is nothing to run again")
+        return 0
+    with ExitStack() as held:
+        question = Question(request, config, names, project_timeout)
+        agenda, machine = _agenda_for(question, given.wishes, held)
+        if config.slurm and platform == "cpu" and given.platform == "auto":
+            machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
+        if project_timeout is None and not config.no_build:
+            configure_own_project(root)
+        return _Execution(agenda, machine, config).exit_status()
 
 
-def _check_usage(arguments: argparse.Namespace, root: Path) -> None:
-    if arguments.no_build and not (root / TOOLS).exists():
+def _check_usage(config: RunConfig, root: Path) -> None:
+    if config.no_build and not (root / ".hit/tools").exists():
         raise HitError(f"--no-build: nothing is built in {root}", "run with --build-only first")
     # A submitting host may lack what the nodes have.
-    runs_here = not arguments.slurm and not arguments.build_only
-    if runs_here and arguments.launcher and not shutil.which(arguments.launcher[0]):
-        raise HitError(f"--launcher: {arguments.launcher[0]} was not found, or is no program")
-    if arguments.slurm:
+    runs_here = not config.slurm and not config.build_only
+    if runs_here and config.launcher and not shutil.which(config.launcher[0]):
+        raise HitError(f"--launcher: {config.launcher[0]} was not found, or is no program")
+    if config.debug and config.build_only:
+        raise HitError("--debug and --build-only don't go together")
+    if config.slurm:
+        from hit.slurm.client import checked_options
+
         for name in ("shard", "debug", "build_only"):
-            if getattr(arguments, name):
+            if getattr(config, name):
                 raise HitError(f"--slurm and --{name.replace('_', '-')} don't go together")
-        checked_options(arguments.sbatch_option)
-    elif arguments.sbatch_option:
+        checked_options(config.sbatch_options)
+    elif config.sbatch_options:
         raise HitError("--sbatch-option needs --slurm N")
 
 
-def _carry_out(session: Session, invocation: Invocation, planned_at: float) -> tuple[Run, int]:
-    arguments = invocation.arguments
-    shard = str(arguments.shard or "")
-    if path := os.environ.pop(journal.VARIABLE, None):
-        session.listeners.append(partial(journal.Journal(Path(path)).append, shard=shard))
-    array = arguments.slurm and ArrayRun(session, arguments.slurm, fail_fast=arguments.fail_fast)
-    stopped_because, status, start = "", 0, None
-    try:
-        if not arguments.no_build:
-            session.build(arguments.jobs)
-        session.collect_builds(build_only=arguments.build_only)
-        start = time.monotonic()
-        if arguments.fail_fast and session.has_failed:
+def _agenda_for(question: Question, wishes: Wishes, held: ExitStack) -> tuple[Agenda, Machine]:
+    """Plans only if the stored agenda is outdated. The folder's lock is left in `held`."""
+
+    @cache
+    def machine_for(needs_device: bool) -> Machine:
+        return prepare(question.config.platform, wishes, needs_device=needs_device)
+
+    @cache
+    def lock() -> None:
+        # Shards that build nothing only read the folder, and so can share it.
+        if not question.config.no_build:
+            held.enter_context(exclusive_use(question.request.build_root))
+
+    if stored := load(question):
+        lock()
+        if stored.observation.is_unchanged():
+            machine = machine_for(stored.agenda.needs_device)
+            if stored.machine == repr(machine):
+                sys.stderr.writelines(f"{warning}\n" for warning in stored.agenda.warnings)
+                return stored.agenda, machine
+    del stored
+
+    from hit.run.planning import Planning
+
+    planning = Planning(question)
+    machine = machine_for(planning.select())
+    lock()
+    planning.write(machine)
+    return planning.finish(), machine
+
+
+class _Execution:
+    """One run with its reporters, from its agenda to its reports."""
+
+    def __init__(self, agenda: Agenda, machine: Machine, config: RunConfig) -> None:
+        self._agenda, self._machine, self._config = agenda, machine, config
+        self._run = Run(
+            config.platform,
+            machine.describe_devices(),
+            machine.toolchain.description,
+            config.shard,
+            agenda.test_list,
+            build_only=config.build_only or not (agenda.has_tests or agenda.is_all_excluded),
+            notes=machine.notes + agenda.notes,
+            tests=agenda.excluded,
+        )
+        self._tally, self._history = Tally(self._run), History(agenda.root)
+        self._terminal = Terminal(sys.stdout, config.verbose)
+        self._reporters: list[Reporter] = [self._tally]
+        if not config.no_build:
+            self._reporters.append(self._history)
+        if path := os.environ.pop(JOURNAL_VARIABLE, None):
+            from hit.slurm.journal import JournalWriter
+
+            self._reporters.append(JournalWriter(Path(path), config.shard))
+        self._reporters.append(self._terminal)  # It comes last, since its reader may leave.
+        self._amend: Callable[[Run], None] = lambda _: None
+
+    def exit_status(self) -> int:
+        runner = self._runner()
+        stopped_because, status, error = "", 0, None
+        try:
+            self._emit(RunStarted(self._run))
+            self._carry_out(runner)
+        except FailedFast:
             pass
-        elif array:
-            array.run(invocation.shard_command(), checked_options(arguments.sbatch_option))
+        except KeyboardInterrupt:
+            stopped_because, status = "interrupted", 128 + signal.SIGINT
+        except BrokenPipeError:
+            discard_output()
+            stopped_because, status = "its output was closed", 128 + signal.SIGPIPE
+        except DeviceLost as loss:
+            stopped_because, status = str(loss), 2
+        except (HitError, OSError) as raised:
+            error = raised
+
+        run = with_measurements(self._tally.results(), lambda note: self._emit(Noted(note)))
+        self._amend(run)
+        error = error or (None if stopped_because else self._lack_of_tests(run))
+        reasons = [stopped_because, str(error or "").partition("\n")[0], run.stopped_because]
+        run.stopped_because = joined(reasons) or ("--fail-fast" if run.not_run else "")
+        try:
+            are_written = write_reports([run], {}, self._config.reports)
+            self._terminal.summary(run)
+        finally:
+            if not self._config.no_build:
+                self._history.remember(run)
+        if error:
+            raise error
+        return status or (int(run.has_failed) if are_written else 2)
+
+    def _emit(self, event: Event) -> None:
+        for reporter in self._reporters:
+            reporter(event)
+
+    def _runner(self) -> Runner:
+        config, known = self._config, None
+        if config.known_failures:
+            from hit.plan import known_failures
+
+            known = known_failures.load(config.known_failures, config.platform)
+        seconds = self._history.seconds
+        return Runner(self._agenda, self._machine, config, known, seconds, self._emit)
+
+    def _carry_out(self, runner: Runner) -> None:
+        if self._config.slurm:
+            from hit.slurm.array import ArrayRun
+
+            array = ArrayRun(self._agenda, self._config, self._emit)
+            self._amend = array.amend
+            array.run(runner.run(holds=lambda job: not job.only_builds))
+        elif self._config.debug:
+            from hit.run.debugger import debug
+
+            if jobs := runner.run(holds=lambda job: bool(job.command)):
+                debug(jobs, self._agenda, self._machine)
         else:
-            _test_here(session, arguments, planned_at)
-    except KeyboardInterrupt:
-        stopped_because, status = "interrupted", 128 + signal.SIGINT
-    except BrokenPipeError:
-        discard_output()
-        stopped_because, status = "its output was closed", 128 + signal.SIGPIPE
-    except DeviceLost as error:
-        stopped_because, status = str(error), 2
-    run = with_measurements(session.results(), session.terminal.note)
-    if array:
-        run.device = array.device or run.device
-        stopped_because = joined([stopped_because, array.stopped_because])
-    run.test_seconds = time.monotonic() - start if start else 0
-    run.shard = shard
-    run.stopped_because = stopped_because or ("--fail-fast" if run.not_run else "")
-    return run, status or int(run.has_failed)
+            runner.run()
 
-
-def _test_here(session: Session, arguments: argparse.Namespace, planned_at: float) -> None:
-    workspace, test_options = session.workspace, options.test_options_of(arguments)
-    if arguments.debug:
-        debug(session.tests, workspace, test_options)
-    policy = Policy(arguments.jobs, arguments.repeat, arguments.retries, arguments.fail_fast)
-    own_folder = nullcontext(workspace.root / ".hit/run")
-    with tempfile.TemporaryDirectory(prefix="hit-") if arguments.no_build else own_folder as folder:
-        terminal, report = session.terminal, session.report_test
-        trials = Trials(workspace, test_options, policy, Path(folder), planned_at, terminal, report)
-        trials.run(session.tests)
+    def _lack_of_tests(self, run: Run) -> HitError | None:
+        if self._agenda.is_all_excluded:
+            return HitError(f"every selected test is excluded on {run.platform}")
+        is_empty = not (run.tests or run.not_run or run.shard or run.stopped_because)
+        if is_empty and not any(job.only_builds for job in self._agenda.jobs):
+            return HitError("no test is selected")
+        return None

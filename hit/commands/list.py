@@ -10,24 +10,26 @@ from hit.plan.planner import make_plan
 from hit.plan.request import request_for_paths
 from hit.plan.selection import labels_of, select_or_explain
 from hit.platforms.machine import choose_platform
+from hit.run.config import RunConfig, add_options
+from hit.run.planning import filter_of, share_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_paths(parser)
     options.add_platform(parser)
-    options.add_filter(parser)
+    add_options(parser, "selecting")
 
 
 def main(arguments: argparse.Namespace) -> int:
-    platform, _ = choose_platform(arguments.platform)
-    plan = make_plan(request_for_paths(arguments.paths, arguments.label, Path("/")), platform)
+    config = RunConfig.of(arguments)
+    platform, _ = choose_platform(config.platform)
+    plan = make_plan(request_for_paths(arguments.operands, config.label, Path("/")), platform)
     for diagnostic in (*plan.errors, *plan.notices):
         print(diagnostic, file=sys.stderr)
-    selection = select_or_explain(plan, options.filter_of(arguments))
+    selection = select_or_explain(plan, filter_of(config))
     if not selection.runnable:
         raise HitError(f"no test would run on {platform}")
-    if arguments.shard:
-        selection = selection.share_of(arguments.shard)
+    selection = share_for(config, selection)
     tests = (each for test in selection.runnable for each in test.written_cases() or [test])
     for test in sorted(tests, key=lambda test: test.name):
         if not test.file.is_malformed and selection.wanted.admits(test.name, labels_of(test)):

@@ -2,10 +2,10 @@
 
 import argparse
 import math
+import os
 import sys
 from pathlib import Path
 
-from hit.commands import options
 from hit.errors import HitError
 from hit.report.baseline import DEFAULT_TOLERANCE, Comparison, baselines_for, compare, has_failed
 from hit.report.differences import side_by_side, since_baseline
@@ -13,7 +13,8 @@ from hit.report.results import Run
 from hit.report.results_file import read_json
 from hit.report.shards import Source, whole_runs
 from hit.report.terminal import Terminal
-from hit.report.writing import write_reports
+from hit.report.writing import clear_reports, write_reports
+from hit.run.config import RunConfig, add_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,21 +28,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help=f"figures may change by this much ({DEFAULT_TOLERANCE * 100:g})",
     )
-    add("--json", type=options.output_file, metavar="FILE", help="write the merged results file")
-    add("--junit", type=options.output_file, metavar="FILE", help="write JUnit XML")
-    add("--html", type=options.output_file, metavar="FILE", help="write one self-contained page")
+    add_options(parser, "reports")
     parser.epilog = "With a baseline, only what has become worse makes the exit status 1."
 
 
 def main(arguments: argparse.Namespace) -> int:
+    reports = RunConfig.of(arguments).reports
+    inputs = [*map(_files_in, arguments.results), *map(_files_in, arguments.baseline)]
+    read = {os.path.realpath(file) for files in inputs for file in files}
+    clear_reports(path for path in reports.values() if os.path.realpath(path) not in read)
     runs = _read_runs(arguments.results)
     if arguments.json and len(runs) > 1:
         titles = ", ".join(run.title for run in runs)
         raise HitError(f"--json holds one run, and these are {len(runs)}: {titles}")
     comparisons = _compare(runs, _read_runs(arguments.baseline), arguments.tolerance)
-    write_reports(
-        runs, comparisons, json=arguments.json, junit=arguments.junit, html=arguments.html
-    )
+    are_written = write_reports(runs, comparisons, reports)
 
     for run in runs:
         Terminal(sys.stdout, verbose=False).summary(run)
@@ -52,6 +53,8 @@ def main(arguments: argparse.Namespace) -> int:
         else:
             lines += ["", f"{run.title} has no baseline, so all of its failures count"]
     sys.stdout.writelines(f"{line}\n" for line in lines)
+    if not are_written:
+        return 2
     return int(any(has_failed(run, comparisons.get(index)) for index, run in enumerate(runs)))
 
 
@@ -65,12 +68,15 @@ def _percentage(text: str) -> float:
     return percent / 100
 
 
+def _files_in(name: str) -> list[Path]:
+    return sorted(Path(name).glob("*.json")) if os.path.isdir(name) else [Path(name)]
+
+
 def _read_runs(names: list[str]) -> list[Run]:
     files = []
-    for path in map(Path, names):
-        found = sorted(path.glob("*.json")) if path.is_dir() else [path]
-        if not found:
-            raise HitError(f"{path} holds no .json files")
+    for name in names:
+        if not (found := _files_in(name)):
+            raise HitError(f"{name} holds no .json files")
         files += found
     return [run for _, run in whole_runs([Source(str(file), read_json(file)) for file in files])]
 

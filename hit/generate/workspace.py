@@ -2,13 +2,13 @@
 
 import re
 import shutil
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
-from hit.files import locked, write_if_changed
-from hit.generate.ctest import TestOptions, TestWriter
+from hit.files import write_if_changed
+from hit.generate.ctest import TestWriter
+from hit.generate.launch import JobWriter, TestOptions
 from hit.generate.quoting import bracket
 from hit.generate.steps import TOOLS, Steps
 from hit.generate.targets import Targets
@@ -27,12 +27,8 @@ class Workspace:
         self.steps = Steps(plan, machine)
         self.targets = Targets(plan, self.steps)
 
-    def test_writer(self, options: TestOptions) -> TestWriter:
-        return TestWriter(self.root, self.machine, self.steps, options)
-
-
-def exclusive_use(root: Path) -> AbstractContextManager[None]:
-    return locked(root / ".hit/lock", f"using {root}")
+    def job_writer(self, options: TestOptions) -> JobWriter:
+        return JobWriter(str(self.root), self.machine, self.steps, options)
 
 
 def write_workspace(workspace: Workspace, options: TestOptions) -> None:
@@ -43,7 +39,7 @@ def write_workspace(workspace: Workspace, options: TestOptions) -> None:
     _run_cmake_commands(plan)
     write_if_changed(root / ".hit/targets.cmake", workspace.targets.script())
 
-    writer = workspace.test_writer(options)
+    writer = TestWriter(workspace.job_writer(options))
     script = [
         'string(TOLOWER "${CTEST_CONFIGURATION_TYPE}" _hit_configuration)\n',
         f"include({bracket(resources.CMAKE / 'HITCases.cmake')})\n",

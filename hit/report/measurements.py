@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from hit.report.results import Measurement, Result, Run, Status
-from hit.report.results_file import LARGEST_NUMBER
+from hit.report.results import LARGEST_NUMBER, Measurement, Result, Run, Status
 from hit.report.text import figure_text, size_text, table, visible
 
 _MARK = "HIT_MEASURE:"
@@ -15,11 +14,15 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
 _BYTES = re.compile(r"[0-9]{1,19}")
 
 
-def with_measurements(run: Run, warn: Callable[[str], None]) -> Run:
+def has_figures(result: Result) -> bool:
     """Only a test that passed has checked its data, so only its figures count."""
+    return result.status is Status.PASSED and _MARK in result.output
+
+
+def with_measurements(run: Run, warn: Callable[[str], None]) -> Run:
     tests, notes = [], []
     for result in run.tests:
-        if result.status is Status.PASSED and _MARK in result.output:
+        if has_figures(result):
             measurements, misfits = _scan(result.output)
             result = replace(result, measurements=measurements)
             notes += [f"{result.name}: '{line[:100]}' is not '{_FORM}'" for line in misfits[:1]]

@@ -1,12 +1,21 @@
 """The verdicts and figures of a run. Every field here is a member of the results file."""
 
-import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
+LARGEST_NUMBER = 1e100
+
+
+def _median(values: list[float]) -> float:
+    from statistics import median  # It is slow to import, and few runs have figures.
+
+    return median(values)
+
 
 class Status(str, Enum):
+    """A test's verdict."""
+
     PASSED = "passed"
     FAILED = "failed"
     CRASHED = "crashed"
@@ -29,6 +38,8 @@ class Status(str, Enum):
 
 @dataclass
 class Measurement:
+    """A figure that a test printed, with all of its samples."""
+
     name: str
     unit: str
     samples: list[float]
@@ -37,13 +48,13 @@ class Measurement:
 
     @property
     def median(self) -> float:
-        return statistics.median(self.samples)
+        return _median(self.samples)
 
     @property
     def deviation(self) -> float:
         """Estimates the samples' standard deviation in a way that ignores outliers."""
         median = self.median
-        return 1.4826 * statistics.median(abs(sample - median) for sample in self.samples)
+        return 1.4826 * _median([abs(sample - median) for sample in self.samples])
 
     @property
     def more_is_better(self) -> bool:
@@ -52,6 +63,8 @@ class Measurement:
 
 @dataclass
 class Result:
+    """What became of one test."""
+
     name: str
     status: Status
     reason: str = ""
@@ -72,11 +85,15 @@ class Result:
 
 @dataclass
 class Run:
+    """The results of one run on one platform, or of one of its shards."""
+
     platform: str
     device: str = ""
     toolchain: str = ""
     shard: str = ""
     """Such as `2/4`; empty for a whole run."""
+    test_list: str = ""
+    """A digest of all the tests selected, which is the same in every shard of a run."""
     build_only: bool = False
     build_seconds: float = 0.0
     test_seconds: float = 0.0

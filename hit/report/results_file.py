@@ -4,23 +4,23 @@ Files of schema 1 must open whole in every release: fields may be added, with de
 renamed, retyped or removed.
 """
 
+import io
 import json
 import re
 import types
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import MISSING, asdict, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from hit.errors import HitError
-from hit.report.results import Measurement, Result, Run, Status
+from hit.report.results import LARGEST_NUMBER, Measurement, Result, Run, Status
 from hit.report.shards import parse_shard
 from hit.report.text import printable
 
 SCHEMA = 1
-LARGEST_NUMBER = 1e100
 
 # Python keeps a path's undecodable bytes in U+DC80 to U+DCFF. No other half of a pair is text.
 _HALF_CHARACTERS = re.compile("[\ud800-\udc7f\udd00-\udfff]")
@@ -34,8 +34,9 @@ class _Misfit(Exception):
 
 
 def results_text(run: Run) -> str:
-    document = {"schema": SCHEMA, **asdict(run)}
-    return printable(json.dumps(document, indent=1, ensure_ascii=False)) + "\n"
+    text = io.StringIO()  # `dumps` would hold several small strings for each value.
+    json.dump({"schema": SCHEMA, **vars(run)}, text, indent=1, ensure_ascii=False, default=vars)
+    return printable(text.getvalue()) + "\n"
 
 
 def read_json(path: Path) -> Run:

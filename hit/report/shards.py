@@ -8,12 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from hit.errors import HitError
-from hit.report.results import Run
+from hit.report.results import Run, Status
 
 _MOST_NAMED = 10
 
 
 class Source(NamedTuple):
+    """A run, and where it was read from."""
+
     name: str
     """Of the file or files."""
     run: Run
@@ -30,7 +32,7 @@ def whole_runs(sources: list[Source]) -> list[Source]:
     for index, source in enumerate(sources):
         groups[source.run.platform if source.run.shard else index].append(source)
     return [
-        _merge(shards) if shards[0].run.shard else shards[0]
+        _failed_if_empty(_merge(shards) if shards[0].run.shard else shards[0])
         for group in groups.values()
         for shards in _apart_by_device(group)
     ]
@@ -38,6 +40,14 @@ def whole_runs(sources: list[Source]) -> list[Source]:
 
 def joined(texts: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _failed_if_empty(source: Source) -> Source:
+    run = source.run
+    has_verdicts = any(result.status is not Status.EXCLUDED for result in run.tests)
+    if not (has_verdicts or run.is_unfinished or (run.build_only and run.built)):
+        run.stopped_because = f"no test ran in {source.name}"
+    return source
 
 
 def _apart_by_device(group: list[Source]) -> list[list[Source]]:
@@ -53,6 +63,7 @@ def _apart_by_device(group: list[Source]) -> list[list[Source]]:
 def _merge(sources: list[Source]) -> Source:
     by_number, total = _numbered(sources)
     runs = [by_number[number].run for number in sorted(by_number)]
+    _refuse_unlike_shards(sources)
     _refuse_doubled_tests(sources)
     problems = [f"shard {run.shard}: {run.stopped_because}" for run in runs if run.stopped_because]
     if lacking := total - len(runs):
@@ -69,7 +80,8 @@ def _merge(sources: list[Source]) -> Source:
         # A shard with nothing to run never looks for a device.
         joined(run.device for run in runs if run.tests) or runs[0].device,
         joined(run.toolchain for run in runs),
-        build_only=all(run.build_only for run in runs),
+        test_list=runs[0].test_list,
+        build_only=runs[0].build_only,
         build_seconds=max(run.build_seconds for run in runs),
         test_seconds=max(run.test_seconds for run in runs),
         built=sorted({output for run in runs for output in run.built}),
@@ -101,6 +113,23 @@ def _numbered(sources: list[Source]) -> tuple[dict[int, Source], int]:
             )
         by_number[number] = source
     return by_number, totals.pop()
+
+
+def _refuse_unlike_shards(sources: list[Source]) -> None:
+    """Some test would be in none of them."""
+    first = sources[0]
+    for other in sources:
+        if other.run.test_list != first.run.test_list:
+            raise HitError(
+                f"{first.name} and {other.name} are shards of different lists of tests",
+                "every shard needs the same sources, paths and filters",
+            )
+        if other.run.build_only != first.run.build_only:
+            built, ran = (other, first) if other.run.build_only else (first, other)
+            raise HitError(
+                f"{built.name} only built its tests, but {ran.name} ran its own",
+                f"run shard {built.run.shard} again without --build-only",
+            )
 
 
 def _refuse_doubled_tests(sources: list[Source]) -> None:

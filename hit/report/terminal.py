@@ -5,6 +5,16 @@ import re
 import shutil
 from typing import TextIO
 
+from hit.report.events import (
+    Built,
+    Event,
+    Noted,
+    Progressed,
+    RunStarted,
+    TestJudged,
+    TestsFound,
+    TestStarted,
+)
 from hit.report.measurements import figure_tables
 from hit.report.results import Result, Run, Status
 from hit.report.text import COLOUR_CODES
@@ -16,49 +26,41 @@ _RED, _GREEN, _YELLOW, _DIM, _BOLD = "31", "32", "33", "2", "1"
 
 
 class Terminal:
+    """The reporter for the person who waits."""
+
     def __init__(self, stream: TextIO, verbose: bool) -> None:
         self._stream, self._verbose = stream, verbose
         self._is_live = stream.isatty() and os.environ.get("TERM") != "dumb"
         self._has_colour = self._is_live and not os.environ.get("NO_COLOR")
         self._total = self._finished = self._failed = 0
-        self._running: list[str] = []
+        self._running: dict[str, None] = {}
+        self._activity = ""
 
-    def begin(self, run: Run) -> None:
-        self._line(self._paint(_BOLD, f"hit: platform {_plain(run.title)}"))
-        for note in run.notes:
-            self.note(note)
-
-    def note(self, text: str) -> None:
-        self._line(self._paint(_DIM, f"note: {text}"))
-
-    def building(self, progress: str, title: str) -> None:
+    def __call__(self, event: Event) -> None:
+        match event:
+            case TestStarted(name):
+                self._running[name] = None
+            case TestJudged(result, is_final):
+                self._running.pop(result.name, None)
+                self._finished += is_final
+                self._failed += is_final and result.status.fails_the_run
+                self._show_verdict(result)
+            case Built():
+                return
+            case Progressed(text, is_build):
+                self._activity = text
+                if is_build and self._verbose and not self._is_live:
+                    self._line(text)
+            case TestsFound(names, instead_of):
+                self._total += len(names) - bool(instead_of)
+            case Noted(text):
+                self._note(text)
+            case RunStarted(run):
+                self._line(self._paint(_BOLD, f"hit: platform {_plain(run.title)}"))
+                for note in run.notes:
+                    self._note(note)
         if self._is_live:
-            self._status(f"building [{progress}] {title}")
-        elif self._verbose:
-            self._line(f"building [{progress}] {title}")
-
-    def waiting(self, text: str) -> None:
-        if self._is_live:
-            self._status(text)
-
-    def testing(self, count: int) -> None:
-        self._total, self._finished, self._failed, self._running = count, 0, 0, []
-
-    def started(self, name: str) -> None:
-        self._running.append(name)
-        self._show_progress()
-
-    def finished(self, result: Result) -> None:
-        if result.name in self._running:
-            self._running.remove(result.name)
-        self._finished += 1
-        self._failed += result.status.fails_the_run
-        reason = f": {result.reason}" if result.reason else ""
-        status = self._paint(_colour_of(result.status), f"{result.status.value:>12}")
-        self._line(f"{status} {result.seconds:7.2f}s  {_plain(result.name + reason)}")
-        if self._verbose and result.output:
-            self._line(_plain(result.output).removesuffix("\n"))
-        self._show_progress()
+            self._show_progress()
 
     def summary(self, run: Run) -> None:
         for line in figure_tables(run):
@@ -89,19 +91,29 @@ class Terminal:
             self._line(self._paint(_RED, f"hit: stopped: {run.stopped_because}"))
         self._line(f"hit: {', '.join(counts) or 'nothing ran'} on {_plain(run.title)}; {times}")
 
+    def _note(self, text: str) -> None:
+        self._line(self._paint(_DIM, f"note: {_plain(text)}"))
+
+    def _show_verdict(self, result: Result) -> None:
+        reason = f": {result.reason}" if result.reason else ""
+        status = self._paint(_colour_of(result.status), f"{result.status.value:>12}")
+        self._line(f"{status} {result.seconds:7.2f}s  {_plain(result.name + reason)}")
+        if self._verbose and result.output:
+            self._line(_plain(result.output).removesuffix("\n"))
+
     def _show_progress(self) -> None:
-        if self._is_live and self._running:
+        text = self._activity
+        if self._running or self._finished:
             failed = f", {self._failed} failed" if self._failed else ""
             names = ", ".join(name.rpartition("/")[2] for name in self._running)
-            self._status(f"testing [{self._finished}/{self._total}{failed}] {_plain(names)}")
-
-    def _status(self, text: str) -> None:
+            text = f"testing [{self._finished}/{self._total}{failed}] {names or text}"
         width = shutil.get_terminal_size().columns - 1
-        self._stream.write(f"\r\x1b[K{text[:width]}")
+        self._stream.write(f"\r\x1b[K{_plain(text)[:width]}")
         self._stream.flush()
 
     def _line(self, text: str) -> None:
-        print(("\r\x1b[K" if self._is_live else "") + text, file=self._stream, flush=True)
+        self._stream.write(f"\r\x1b[K{text}\n" if self._is_live else f"{text}\n")
+        self._stream.flush()
 
     def _paint(self, colour: str, text: str) -> str:
         return f"\x1b[{colour}m{text}\x1b[0m" if self._has_colour else text

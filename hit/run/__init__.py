@@ -1,1 +1,1 @@
-"""Driving CMake and CTest."""
+"""Carrying out a run: its options, its builds and its tests."""

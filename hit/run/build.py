@@ -5,21 +5,19 @@ import re
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
 
 from hit.errors import HitError
 from hit.generate.project import write_own_project
-from hit.generate.workspace import Workspace
-from hit.plan.model import Build
 from hit.platforms.cache import generator_arguments, run_or_explain
 from hit.processes import started
 
 _ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r"}
 _ESCAPE = re.compile(r"\\([\\tnr])")
 _PATIENCE_SECONDS = 15
+_NICENESS = 10
 _NINJA_FILES = ("build.ninja", "CMakeFiles/rules.ninja")
 _MAKE_FILES = ("Makefile", "CMakeFiles/Makefile2")
 
@@ -43,7 +41,8 @@ class StepStarted:
 class BuildEnded:
     """A build's fate. Its failure may be that of something that it needs."""
 
-    build: Build
+    index: int
+    """Its place among those asked for."""
     failure: Failure | None
     was_fresh: bool = False
 
@@ -62,30 +61,35 @@ class Builder:
     """Brings builds up to date, in their order, while its `with` block runs.
 
     `on_event` is called from another thread. With `check_only` nothing is written, and a stale
-    build fails.
+    build fails. With `yields`, other work gets the cores first.
     """
 
     def __init__(
         self,
-        workspace: Workspace,
-        builds: Sequence[Build],
+        root: Path,
+        tools: Path,
+        references: Sequence[str],
         jobs: int,
         on_event: Callable[[BuildEvent], None],
         *,
         check_only: bool = False,
+        yields: bool = False,
     ) -> None:
-        self._workspace, self._builds, self._on_event = workspace, builds, on_event
+        self._root, self._tools, self._references = root, tools, references
+        self._on_event, self._yields = on_event, yields
         self._mode = ["--check"] if check_only else ["--build", str(jobs)]
         self._is_stopping = False
 
     def __enter__(self) -> "Builder":
-        workspace = self._workspace
         with ExitStack() as stack:
             wanted = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix="hit-"))
-            wanted.writelines(f"{workspace.steps.of_build[b].reference}\n" for b in self._builds)
+            wanted.writelines(f"{reference}\n" for reference in self._references)
             wanted.flush()
-            command = [str(workspace.machine.tools / "bin/hit-step"), *self._mode, wanted.name]
-            self._process = stack.enter_context(started(command, cwd=workspace.root))
+            command = [str(self._tools / "bin/hit-step"), *self._mode, wanted.name]
+            self._process = stack.enter_context(started(command, cwd=self._root))
+            if self._yields:
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PGRP, self._process.pid, os.nice(0) + _NICENESS)
             self._reader = threading.Thread(target=self._relay, daemon=True)
             self._reader.start()
             self._stack = stack.pop_all()
@@ -116,9 +120,9 @@ class Builder:
             case ["started", title]:
                 return StepStarted(title)
             case ["fresh" | "built" as fate, place]:
-                return BuildEnded(self._builds[int(place)], None, was_fresh=fate == "fresh")
+                return BuildEnded(int(place), None, was_fresh=fate == "fresh")
             case ["failed", place, reason, log]:
-                return BuildEnded(self._builds[int(place)], Failure(reason, log))
+                return BuildEnded(int(place), Failure(reason, log))
         return None
 
 
@@ -150,34 +154,6 @@ def configure_again(root: Path) -> None:
     """Has the build tool run CMake, if anything that CMake read has changed."""
     target = "build.ninja" if _uses_ninja(root) else "cmake_check_build_system"
     run_or_explain([*_build_tool(root), target], "configure the build")
-
-
-def build(
-    workspace: Workspace,
-    builds: list[Build],
-    jobs: int,
-    on_progress: Callable[[str, str], None],
-    *,
-    check_only: bool = False,
-) -> dict[Build, Failure | None]:
-    """Waits for all of them."""
-    events: SimpleQueue[BuildEvent] = SimpleQueue()
-    failures: dict[Build, Failure | None] = {}
-    with Builder(workspace, builds, jobs, events.put, check_only=check_only):
-        while not isinstance(event := events.get(), BuildsFinished):
-            if isinstance(event, StepStarted):
-                on_progress(f"{len(failures)}/{len(builds)}", event.title)
-            else:
-                failures[event.build] = event.failure
-    if event.error:
-        raise event.error
-    return failures
-
-
-def failure_of(workspace: Workspace, of: Build) -> tuple[str, str] | None:
-    """The reason and the log, if the build or anything before it failed."""
-    failure = build(workspace, [of], 1, print, check_only=True)[of]
-    return (failure.reason, failure.log) if failure else None
 
 
 def _uses_ninja(root: Path) -> bool:

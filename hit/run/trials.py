@@ -1,119 +1,55 @@
-"""Runs tests as often as it takes to reach their verdicts: repeats, retries and reruns alone."""
+"""Decides how often a test runs to reach its verdict: repeats, retries and second chances."""
 
-from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
-from hit.generate.ctest import TestOptions
-from hit.generate.workspace import Workspace
-from hit.plan.model import Test
-from hit.platforms.devices import run_one_kernel
+from hit.generate.jobs import Job
+from hit.report.measurements import has_figures
 from hit.report.results import Result, Status
-from hit.report.terminal import Terminal
-from hit.run.ctest import run_tests
+from hit.run.config import RunConfig
 
-_TIMEOUTS_BEFORE_A_CHECK = 3
-
-
-class DeviceLost(Exception):
-    pass
+_REPEATABLE = (Status.PASSED, Status.FLAKY, Status.XFAIL)
 
 
-@dataclass(frozen=True)
-class Policy:
-    jobs: int
-    """Tests at once, where no device limits them."""
-    repeat: int = 1
-    retries: int = 0
-    fail_fast: bool = False
+class Trial:
+    """One test, from its first attempt to its last."""
+
+    __slots__ = ("_retries", "demand", "job", "rank", "result", "retry_of", "round")
+
+    def __init__(self, job: Job, rank: tuple[float, int]) -> None:
+        self.job, self.rank, self.demand = job, rank, job.demand
+        self.result: Result | None = None
+        self.round, self._retries = 1, 0
+        self.retry_of = ""
+        """If the next attempt is a second chance, when the test failed."""
+
+    def record(self, latest: Result) -> Result:
+        """Returns the verdict so far."""
+        self.result = _combined(self.result, latest, self.retry_of) if self.result else latest
+        return self.result
+
+    def plan_next(self, config: RunConfig, *, ran_beside_builds: bool) -> str | None:
+        """Returns None if the verdict is final, or else what the user should know of the next."""
+        assert self.result
+        status, demand = self.result.status, self.demand
+        is_shared = config.jobs_per_gpu > 1 and demand.devices > 0 and not demand.is_whole
+        if ran_beside_builds and (status is Status.TIMEOUT or has_figures(self.result)):
+            self.demand = demand._replace(needs_quiet=True)
+            self.retry_of = "while builds were running" if status is Status.TIMEOUT else ""
+            return "ran beside builds, so it runs again after them"
+        if status.ran_and_failed and is_shared:
+            self.demand, self.retry_of = demand._replace(is_whole=True), "while sharing its device"
+            return "runs again, alone on the device"
+        if status.ran_and_failed and self._retries < config.retries:
+            self._retries, self.retry_of = self._retries + 1, "at first"
+            return f"gets retry {self._retries} of {config.retries}"
+        if status in _REPEATABLE and self.round < config.repeat:
+            self.round, self._retries, self.retry_of = self.round + 1, 0, ""
+            self.demand = self.job.demand._replace(needs_quiet=demand.needs_quiet)
+            return ""
+        return None
 
 
-@dataclass
-class Trials:
-    workspace: Workspace
-    options: TestOptions
-    policy: Policy
-    scratch: Path
-    planned_at: float
-    terminal: Terminal
-    on_result: Callable[[Test, Result], None]
-    """Called after every attempt, with the test's verdict so far."""
-
-    def __post_init__(self) -> None:
-        self._results: dict[Test, Result] = {}
-        self._timeouts_in_a_row: Counter[tuple[int, ...]] = Counter()
-
-    def run(self, tests: list[Test]) -> None:
-        for number in range(1, self.policy.repeat + 1):
-            if self.policy.repeat > 1 and tests:
-                self.terminal.note(f"run {number} of {self.policy.repeat}")
-            pending = tests
-            while pending:
-                done = self._round(pending, self.options, stops_early=self.policy.fail_fast)
-                self._give_second_chances(list(done))
-                if self.policy.fail_fast and any(self._fails(test) for test in done):
-                    return
-                pending = [test for test in pending if test not in done]
-            repeatable = (Status.PASSED, Status.FLAKY, Status.XFAIL)
-            tests = [test for test in tests if self._results[test].status in repeatable]
-
-    def _fails(self, test: Test) -> bool:
-        return self._results[test].status.fails_the_run
-
-    def _give_second_chances(self, tests: list[Test]) -> None:
-        def failing() -> list[Test]:
-            return [test for test in tests if self._results[test].status.ran_and_failed]
-
-        alone = replace(self.options, alone=self.options.jobs_per_gpu > 1)
-        writer = self.workspace.test_writer(self.options)
-        if alone.alone and (crowded := [test for test in failing() if writer.may_share(test)]):
-            self.terminal.note(f"running {len(crowded)} again, alone on the device")
-            self._round(crowded, alone, retry_of="while sharing its device")
-        for number in range(1, self.policy.retries + 1):
-            if again := failing():
-                self.terminal.note(f"retry {number} of {self.policy.retries}")
-                self._round(again, alone, retry_of="at first")
-
-    def _round(
-        self, tests: list[Test], options: TestOptions, stops_early: bool = False, retry_of: str = ""
-    ) -> dict[Test, None]:
-        """Returns the tests that finished."""
-        self.terminal.testing(len(tests))
-        writer = self.workspace.test_writer(options)
-        results = run_tests(
-            tests, writer, self.scratch, self.policy.jobs, self.planned_at, self.terminal.started
-        )
-        done: dict[Test, None] = {}
-        with closing(results):
-            for test, result in results:
-                done[test] = None
-                result = self._results[test] = _combined(self._results.get(test), result, retry_of)
-                self.on_result(test, result)
-                self._watch_for_a_hung_device(result)
-                if stops_early and result.status.fails_the_run:
-                    break
-        return done
-
-    def _watch_for_a_hung_device(self, result: Result) -> None:
-        devices = tuple(result.devices)
-        if result.status is Status.TIMEOUT:
-            self._timeouts_in_a_row[devices] += 1
-        elif result.status is Status.PASSED:
-            self._timeouts_in_a_row[devices] = 0
-        if self._timeouts_in_a_row[devices] == _TIMEOUTS_BEFORE_A_CHECK:
-            self._timeouts_in_a_row[devices] = 0
-            after = f"after {_TIMEOUTS_BEFORE_A_CHECK} timeouts"
-            machine = self.workspace.machine
-            if problem := run_one_kernel(machine.toolchain, machine.devices):
-                raise DeviceLost(f"{after}, the device no longer answers: {problem}")
-            self.terminal.note(f"{after}, the device still answers")
-
-
-def _combined(earlier: Result | None, latest: Result, retry_of: str) -> Result:
-    if earlier is None:
-        return latest
+def _combined(earlier: Result, latest: Result, retry_of: str) -> Result:
     latest = replace(latest, attempts=earlier.attempts + 1)
     if latest.status is Status.PASSED and retry_of:
         reason = f"{earlier.status.value} {retry_of} ({earlier.reason}), then passed"

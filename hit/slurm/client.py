@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ class NoAnswer(Exception):
 
 
 class Task(NamedTuple):
+    """One member of a job array, as Slurm last showed it."""
+
     state: str = "GONE"
     """Slurm's name for it. Slurm forgets a task some time after its end."""
     node: str = ""
@@ -43,7 +46,9 @@ class Task(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class ArrayJob:
+    """A submitted job array."""
+
     id: str
     cluster: str = ""
 
@@ -70,7 +75,7 @@ class Job:
         return answer
 
 
-def checked_options(given: list[str]) -> list[str]:
+def checked_options(given: Sequence[str]) -> list[str]:
     """Called before the build, so that it is not made in vain."""
     try:
         words = [word for option in given for word in shlex.split(option)]
@@ -85,7 +90,7 @@ def checked_options(given: list[str]) -> list[str]:
     return words
 
 
-def submit(script: Path, indices: list[int], options: list[str]) -> Job:
+def submit(script: Path, indices: list[int], options: list[str]) -> ArrayJob:
     is_range = len(indices) == indices[-1]
     array = f"1-{indices[-1]}" if is_range else ",".join(map(str, indices))
     sbatch = _start(["sbatch", *_DEFAULTS, *options, "--parsable", f"--array={array}", str(script)])
@@ -103,10 +108,10 @@ def submit(script: Path, indices: list[int], options: list[str]) -> Job:
     raise HitError(f"sbatch did not take the job:\n{(complaint + answer).strip()}")
 
 
-def _job_in(answer: str) -> Job | None:
+def _job_in(answer: str) -> ArrayJob | None:
     # A site's wrapper around sbatch may print more.
     found = re.search(r"^(\d+)(?:;(\S+))?$", answer, re.MULTILINE)
-    return Job(found[1], found[2] or "") if found else None
+    return ArrayJob(found[1], found[2] or "") if found else None
 
 
 def _start(command: list[str]) -> "subprocess.Popen[str]":

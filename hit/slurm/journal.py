@@ -3,26 +3,36 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from hit.errors import HitError
+from hit.report.events import Event, TestJudged
 from hit.report.results import Result
 from hit.report.results_file import read_result
 
-VARIABLE = "HIT_SHARD_JOURNAL"
-"""Names the journal to the shard that writes it."""
+
+@dataclass(frozen=True)
+class JournalWriter:
+    """The reporter by which a shard tells the submitting host of each verdict."""
+
+    path: Path
+    shard: str
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, TestJudged):
+            node = os.environ.get("SLURMD_NODENAME", os.uname().nodename)
+            result = replace(event.result, runner=f"shard {self.shard} on {node}")
+            with self.path.open("a", encoding="ascii") as file:
+                file.write(json.dumps(asdict(result)) + "\n")
 
 
 class Journal:
+    """The submitting host's end of a shard's journal."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._bytes_read = 0
-
-    def append(self, result: Result, shard: str) -> None:
-        runner = f"shard {shard} on {os.environ.get('SLURMD_NODENAME', os.uname().nodename)}"
-        with self.path.open("a", encoding="ascii") as file:
-            file.write(json.dumps(asdict(replace(result, runner=runner))) + "\n")
 
     def news(self) -> list[Result]:
         # Opening it afresh makes NFS look for new data.

@@ -1,0 +1,115 @@
+"""Spells out the launcher's command line for each test."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+
+from hit.generate.commands import placeholder_texts
+from hit.generate.jobs import CaseNames, Demand, Job
+from hit.generate.steps import Steps
+from hit.plan.model import Test
+from hit.plan.placeholders import expand
+from hit.plan.selection import labels_of
+from hit.platforms.machine import Machine
+
+
+@dataclass(frozen=True)
+class TestOptions:
+    """What a run sets for all of its tests."""
+
+    timeout: float
+    arguments: tuple[str, ...] = ()
+    """Added to each test's own."""
+    wrapper: tuple[str, ...] = ()
+    """The user's words before each test's command."""
+    jobs_per_gpu: int = 1
+    gpus_per_test: int = 1
+    """For tests that don't say."""
+
+
+@dataclass(frozen=True)
+class JobWriter:
+    """Turns the tests of a plan into jobs for one machine."""
+
+    build_root: str
+    machine: Machine
+    steps: Steps
+    options: TestOptions
+
+    @cached_property
+    def allotted_devices(self) -> list[int]:
+        """Empty if each process has a device of its own."""
+        is_shared = not self.machine.has_private_devices or self.options.jobs_per_gpu > 1
+        return [device.index for device in self.machine.devices] if is_shared else []
+
+    def job_for(self, test: Test) -> Job:
+        name, place = test.name, str(test.place)
+        if test.file.is_malformed:
+            first, *others = test.file.parsed.errors
+            log = "".join(f"{error}\n" for error in others)
+            return Job(name, place, (), options=(f"--malformed={first}",), log=log)
+        needs = tuple(self.steps.of_build[build].reference for build in test.builds)
+        options = [f"--known-failure={test.known_failure}"] if test.known_failure else []
+        options += self._surroundings(test)
+        cases = None
+        if test.cases and test.builds:
+            cases = CaseNames(*test.name_around_case, test.cases.names, labels_of(test))
+            options.append("--framework=catch2")
+
+        count = len(self.machine.devices)
+        gpus = test.gpus or min(self.options.gpus_per_test, count or 1)
+        if 0 < count < gpus:
+            options.append(f"--skip=needs {gpus} devices, and has {count}")
+        if test.expects_compile_error:
+            command = self.steps.refused_compile(test)
+        else:
+            texts = placeholder_texts(test.file, self.machine.toolchain)
+            arguments = (expand(argument, texts) for argument in test.arguments)
+            program = sys.intern(f"{self.build_root}/{test.program}")
+            command = [program, *arguments, *self.options.arguments]
+        return Job(
+            name,
+            place,
+            needs,
+            tuple(self.steps.of_build[build].reference for build in test.may_open),
+            # Most of these are the same for every test, and there may be 50,000 tests.
+            tuple(map(sys.intern, [*options, *self._judging(test)])),
+            tuple(command),
+            Demand()
+            if test.expects_compile_error or 0 < count < gpus
+            else self._demand(test, gpus),
+            cases,
+        )
+
+    @cached_property
+    def _of_the_toolchain(self) -> list[str]:
+        toolchain = self.machine.toolchain
+        return [
+            f"--library-path={toolchain.library_folder}",
+            f"--env=HIP_PATH={toolchain.prefix}",
+            *(f"--mask={variable}" for variable in toolchain.mask_variables),
+        ]
+
+    def _surroundings(self, test: Test) -> list[str]:
+        toolchain = self.machine.toolchain
+        words = list(self._of_the_toolchain)
+        for setting in test.environment:
+            words.append(f"--env={expand(setting, placeholder_texts(test.file, toolchain))}")
+        if not test.expects_compile_error:
+            wrapper = (*self.options.wrapper, *test.tool, *toolchain.test_wrapper())
+            words += [f"--program={test.program}", *(f"--wrapper={word}" for word in wrapper)]
+        return words
+
+    def _judging(self, test: Test) -> list[str]:
+        words = [f"--timeout={test.timeout or self.options.timeout}"]
+        words += [f"--expect-output={pattern}" for pattern in test.expected_output]
+        if test.expected_exit is not None:
+            words.append(f"--expect-exit={test.expected_exit}")
+        return [*words, "--expect-compile-error"] if test.expects_compile_error else words
+
+    def _demand(self, test: Test, gpus: int) -> Demand:
+        is_benchmark = bool(test.file.suite.configuration)
+        # Two slots could both lie on one device, so a test of several takes each one whole.
+        is_whole = test.exclusive or is_benchmark or gpus > 1
+        uses_our_cores = self.machine.has_private_devices
+        return Demand(gpus, is_whole, needs_quiet=is_benchmark or (is_whole and uses_our_cores))

@@ -1,0 +1,193 @@
+"""The options of a run, each defined once: for the parser, and for spelling it out again."""
+
+# `_option` makes a field.
+# ruff: noqa: RUF009
+
+import argparse
+import re
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hit import resources
+from hit.files import absolute
+from hit.plan.request import DEFAULT_LABEL
+from hit.platforms.machine import PLATFORM_CHOICES, Wishes
+from hit.run import option_values as values
+
+DEFAULT_TIMEOUT = 300.0
+REPORTS = ("json", "junit", "html")
+_RUNNING = "building and running"
+
+
+class _Option(NamedTuple):
+    flags: list[str]
+    group: str
+    settings: dict[str, Any]
+    """For argparse."""
+    spell: Callable[[Any], str]
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.settings.get("action") == "append"
+
+
+def _option(
+    group: str, usage: str, default: Any, about: str, spell: Callable[[Any], str] = str, **more: Any
+) -> Any:
+    """`usage` is as in `-R REGEX`. An option without a value is a switch."""
+    flags, _, value = usage.partition(" ")
+    settings = {
+        "help": about,
+        **({"metavar": value} if value else {"action": "store_true"}),
+        **more,
+    }
+    return field(default=default, metadata={"": _Option(flags.split("/"), group, settings, spell)})
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    """All that a command line asks of a run. `words` gives that command line back."""
+
+    command: str = "run"
+    operands: tuple[str, ...] = ()
+    test_arguments: tuple[str, ...] = ()
+
+    # fmt: off
+    label: str = _option("names", "--label NAME", DEFAULT_LABEL, "what test names start with")
+    build: str = _option("folder", "-B DIR", "", "build there, not in the cache")
+    configuration: str = _option("project", "-C NAME", "", "as for ctest: performance")
+
+    platform: str = _option("platform", "--platform P", "",
+        "amd, nvidia, cpu, or auto for a GPU if one is present", choices=PLATFORM_CHOICES)
+    arch: str = _option("machine", "--arch LIST", "", "build for these, not for the devices found")
+    devices: tuple[int, ...] = _option("machine", "--devices LIST", (), "use only these devices",
+        lambda indices: ",".join(map(str, indices)), type=values.device_list)
+    sanitize: str | None = _option("machine", "--sanitize KIND", None,
+        "fail tests whose kernels have such bugs: memory or race", choices=("memory", "race"))
+
+    include: str | None = _option("selecting", "-R REGEX", None, "only tests whose name matches",
+        type=values.regex)
+    exclude: str | None = _option("selecting", "-E REGEX", None, "no tests whose name matches",
+        type=values.regex)
+    labels: tuple[str, ...] = _option("selecting", "-L LABEL", (), "only this label",
+        action="append")
+    shard: str = _option("selecting", "--shard I/N", "", "only the I-th of N shares of the tests",
+        type=values.shard)
+
+    jobs: int = _option(_RUNNING, "-j N", 0, "build jobs, and tests at once on the CPU device",
+        type=values.count)
+    jobs_per_gpu: int = _option(_RUNNING, "--jobs-per-gpu N", 1, "tests that share one device",
+        type=values.count)
+    gpus_per_test: int = _option(_RUNNING, "--gpus-per-test N", 1, "for tests without GPUS",
+        type=values.count)
+    timeout: float = _option(_RUNNING, "--timeout S", 0, "limit for each test",
+        lambda seconds: str(seconds).removesuffix(".0"), type=values.seconds)
+    build_only: bool = _option(_RUNNING, "--build-only", False, "build, and run nothing")
+    no_build: bool = _option(_RUNNING, "--no-build", False,
+        "run what is built, and leave the folder as it is")
+    launcher: tuple[str, ...] = _option(_RUNNING, "--launcher CMD", (), "put before each test",
+        shlex.join, type=values.command)
+    debug: bool = _option(_RUNNING, "--debug", False, "open the one selected test in gdb")
+
+    known_failures: tuple[Path, ...] = _option("failures", "--known-failures FILE", (),
+        "a list of them", type=absolute, action="append")
+    rerun_failed: bool = _option("failures", "--rerun-failed", False,
+        "only the tests that failed when last run")
+    retries: int = _option("failures", "--retries N", 0, "a later pass is flaky",
+        type=values.count_from_zero)
+    repeat: int = _option("failures", "--repeat N", 1, "each test must pass N times",
+        type=values.count)
+    fail_fast: bool = _option("failures", "--fail-fast", False, "stop at the first failure")
+
+    slurm: int = _option("many machines", "--slurm N", 0,
+        "build here, and run as a job array of N shards", type=values.count)
+    sbatch_options: tuple[str, ...] = _option("many machines", "--sbatch-option OPTION", (),
+        "passed to sbatch", action="append")
+
+    json: Path | None = _option("reports", "--json FILE", None, "write the results file",
+        type=values.output_file)
+    junit: Path | None = _option("reports", "--junit FILE", None, "write JUnit XML",
+        type=values.output_file)
+    html: Path | None = _option("reports", "--html FILE", None, "write one self-contained page",
+        type=values.output_file)
+    verbose: bool = _option("showing", "-v/--verbose", False, "show each test's output")
+    # fmt: on
+
+    @staticmethod
+    def of(arguments: argparse.Namespace) -> "RunConfig":
+        given = {each.name: getattr(arguments, each.name, None) for each in fields(RunConfig)}
+        frozen: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in given.items()}
+        return RunConfig(**{name: value for name, value in frozen.items() if value is not None})
+
+    @property
+    def wishes(self) -> Wishes:
+        return Wishes(self.platform, self.arch, list(self.devices), self.sanitize)
+
+    @property
+    def reports(self) -> dict[str, Path]:
+        return {form: path for form in REPORTS if (path := getattr(self, form))}
+
+    def without(self, *names: str) -> "RunConfig":
+        return replace(self, **{name: getattr(RunConfig, name) for name in names})
+
+    def words(self) -> list[str]:
+        return [self.command, *self.operands, *self.option_words(), *self.words_for_tests()]
+
+    def words_for_tests(self) -> list[str]:
+        return ["--", *self.test_arguments] if self.test_arguments else []
+
+    def option_words(self) -> list[str]:
+        words = []
+        for name, option in _OPTIONS.items():
+            value, flag = getattr(self, name), option.flags[0]
+            if value is True:
+                words.append(flag)
+            elif value != getattr(RunConfig, name):
+                for text in map(option.spell, value if option.is_repeated else [value]):
+                    # Joined to its flag, a value that starts with a dash is no option.
+                    words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return words
+
+    def for_planning(self) -> "RunConfig":
+        """Without what a plan cannot depend on. Its request stands for the operands."""
+        running = ("jobs", "debug", "retries", "repeat", "fail_fast", "known_failures", "verbose")
+        return self.without("operands", "no_build", *running, *REPORTS)
+
+    def for_a_slurm_shard(self) -> "RunConfig":
+        kept = self.without("slurm", "sbatch_options", "jobs", "verbose", *REPORTS)
+        return replace(kept, no_build=True)
+
+    def rerun_command(self, name: str) -> str:
+        start, end = self._around_rerun_pattern
+        pattern = _SPECIAL_IN_A_PATTERN.sub(lambda found: f"\\{found[0]}", name)
+        return f"{start} -R {shlex.quote(f'^{pattern}$')} {end}"
+
+    @cached_property
+    def _around_rerun_pattern(self) -> tuple[str, str]:
+        selecting = ("include", "exclude", "labels", "shard", "rerun_failed")
+        running = ("jobs", "jobs_per_gpu", "no_build", "debug", "retries", "repeat", "fail_fast")
+        kept = self.without(*selecting, *running, "test_arguments", "verbose", *REPORTS)
+        # A submitting host may have no GPU.
+        start = [*program(), *replace(kept, slurm=min(self.slurm, 1)).words()]
+        return shlex.join(start), shlex.join(["-v", *self.words_for_tests()])
+
+
+_OPTIONS: dict[str, _Option] = {f.name: f.metadata[""] for f in fields(RunConfig) if f.metadata}
+_SPECIAL_IN_A_PATTERN = re.compile(r"[][\\.^$*+?{}|()]")
+
+
+def add_options(parser: argparse._ActionsContainer, *groups: str) -> None:
+    for name, option in _OPTIONS.items():
+        if option.group in groups:
+            parser.add_argument(*option.flags, dest=name, **option.settings)
+
+
+def program() -> list[str]:
+    """The words that start this hit."""
+    is_module = sys.argv[0].endswith("__main__.py")
+    return [sys.executable, str(resources.ROOT / "bin/hit")] if is_module else sys.argv[:1]

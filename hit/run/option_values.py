@@ -1,0 +1,61 @@
+"""Reads the values of command-line options."""
+
+import math
+import os
+import re
+import shlex
+from argparse import ArgumentTypeError
+from pathlib import Path
+
+from hit.files import absolute
+from hit.report.shards import parse_shard
+
+
+def regex(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except (re.error, OverflowError) as error:
+        raise ArgumentTypeError(f"bad regular expression '{text}': {error}") from None
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", text) or int(text) == 0:
+        raise ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def count_from_zero(text: str) -> int:
+    return 0 if text == "0" else count(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+    return float(text)
+
+
+def device_list(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[0-9]+(,[0-9]+)*", text):
+        raise ArgumentTypeError(f"'{text}' is not a list like 0,2")
+    return tuple(int(index) for index in text.split(","))
+
+
+def shard(text: str) -> str:
+    if not (parts := parse_shard(text)):
+        raise ArgumentTypeError(f"'{text}' is not I/N, with I from 1 to N")
+    return "{}/{}".format(*parts)
+
+
+def command(text: str) -> tuple[str, ...]:
+    words = shlex.split(text)
+    # Tests run in the build root, but the user typed the program's path here.
+    return (os.path.abspath(words[0]), *words[1:]) if words and "/" in words[0] else tuple(words)
+
+
+def output_file(text: str) -> Path:
+    """Checked now, so that a long run never ends with nowhere to put its results."""
+    path = absolute(text)
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+        raise ArgumentTypeError(f"cannot write {text}")
+    return path

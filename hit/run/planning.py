@@ -1,0 +1,140 @@
+"""Plans a run, fills its build folder, and boils the plan down to an agenda."""
+
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+
+from hit.errors import HitError
+from hit.generate.jobs import Job
+from hit.generate.launch import JobWriter, TestOptions
+from hit.generate.workspace import Workspace, write_workspace
+from hit.plan.planner import make_plan
+from hit.plan.selection import Filter, Selection, Shard, errors_outside, select_or_explain
+from hit.platforms.cache import digest
+from hit.platforms.machine import Machine
+from hit.report.results import Result, Status
+from hit.run.agenda import Agenda, Question, forget, store
+from hit.run.config import DEFAULT_TIMEOUT, RunConfig
+from hit.run.observation import Observation
+
+
+def filter_of(config: RunConfig, names: frozenset[str] | None = None) -> Filter:
+    include, exclude = (p if p is None else re.compile(p) for p in (config.include, config.exclude))
+    configuration = config.configuration if config.command == "check" else None
+    return Filter(include, exclude, config.labels, configuration, names)
+
+
+def share_for(config: RunConfig, selection: Selection) -> Selection:
+    if not config.shard:
+        return selection
+    return selection.share_of(Shard(*map(int, config.shard.split("/"))))
+
+
+class Planning:
+    """One question's way to its agenda: `select`, `write` and `finish`, in this order."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._config = question, question.config
+        self._observation = Observation(question.request.build_root / ".hit")
+        with self._observation.watching():
+            self.plan = make_plan(question.request, question.config.platform)
+        self._warnings: list[str] = []
+        self._is_quiet = False
+        self._warn(map(str, self.plan.notices))
+
+    def select(self) -> bool:
+        """Returns whether the run needs a device."""
+        config = self._config
+        self._whole = select_or_explain(self.plan, filter_of(config, self._question.names))
+        self._selection = share_for(config, self._whole)
+        outside = errors_outside(self._whole, self.plan)
+        self._warn(f"hit: outside the selection: {error}" for error in outside)
+        self._needs_device = bool(self._selection.runnable) and not (
+            config.build_only or config.slurm
+        )
+        return self._needs_device
+
+    def write(self, machine: Machine) -> Workspace:
+        timeout = self._question.project_timeout
+        with self._observation.watching():
+            self._workspace = Workspace(self.plan, machine)
+            if not self._config.no_build:
+                forget(self._workspace.root)
+                write_workspace(self._workspace, TestOptions(timeout) if timeout else self._options)
+        return self._workspace
+
+    def finish(self) -> Agenda:
+        workspace, selection, whole = self._workspace, self._selection, self._whole
+        steps, wanted = workspace.steps, selection.wanted
+        with self._observation.watching():
+            writer = workspace.job_writer(self._options)
+            jobs = self._jobs(writer)
+        has_cases = any(test.cases for test in whole.runnable)
+        names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])
+        agenda = Agenda(
+            workspace.root,
+            jobs,
+            {steps.of_build[b].reference: b.output or b.name for b in selection.builds},
+            writer.allotted_devices,
+            [
+                Result(test.name, Status.EXCLUDED, test.excluded_because, place=str(test.place))
+                for test in selection.tests
+                if test.excluded_because
+            ],
+            steps.adaptation_notes(selection.builds),
+            self._warnings,
+            self._needs_device,
+            has_tests=bool(whole.runnable),
+            is_all_excluded=not whole.runnable and not whole.loose_builds,
+            # The patterns go on to choose among cases, which have no names yet.
+            test_list=digest([names, has_cases and (self._config.include, self._config.exclude)]),
+            case_filter=wanted if has_cases else None,
+        )
+        if not self._config.no_build:
+            store(self._question, workspace.machine, self._observation, agenda)
+        return agenda
+
+    def store_for_later(self) -> None:
+        """For a configure, in place of `select` and `finish`. The run will report any error."""
+        self._is_quiet = True
+        with suppress(HitError):
+            self.select()
+            self.finish()
+
+    @property
+    def _options(self) -> TestOptions:
+        config = self._config
+        return TestOptions(
+            config.timeout or DEFAULT_TIMEOUT,
+            config.test_arguments,
+            config.launcher,
+            config.jobs_per_gpu,
+            config.gpus_per_test,
+        )
+
+    def _jobs(self, writer: JobWriter) -> list[Job]:
+        selection, config = self._selection, self._config
+        jobs = [writer.job_for(test) for test in selection.runnable]
+        if config.build_only:
+            jobs = [
+                job._replace(cases=None, only_builds=not test.file.is_malformed)
+                for job, test in zip(jobs, selection.runnable, strict=True)
+            ]
+        if config.slurm:
+            shares = {
+                test.name: number
+                for number in range(1, config.slurm + 1)
+                for test in selection.share_of(Shard(number, config.slurm)).tests
+            }
+            jobs = [job._replace(share=shares[job.name]) for job in jobs]
+        for build in selection.loose_builds:
+            needs = (writer.steps.of_build[build].reference,)
+            jobs.append(Job(build.name, str(build.directive.place), needs, only_builds=True))
+        return jobs
+
+    def _warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self._warnings.append(warning)
+            if not self._is_quiet:
+                print(warning, file=sys.stderr)
