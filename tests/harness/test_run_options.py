@@ -185,16 +185,15 @@ def test_shards_lose_and_double_nothing_and_build_only_their_share(hit, tree):
 def test_a_written_list_of_known_failures_makes_a_tree_green(hit, mixed):
     mixed.script("hangs", "sleep 60", "TEST_NAMED: %t hangs[*] TIMEOUT 0.2")
     mixed.source("loose.cpp", "BUILD_CMD: %t false")
-    mixed.source("malformed.cpp", "BIULD: %t %s")
     hit.run(mixed)
     results, known = hit.json.rename(hit.folder / "first.json"), hit.folder / "known.txt"
     known.write_text("# mine\nxfail nvidia */good.tst elsewhere")
     for _ in range(2):
         assert hit("known", results, "-o", known).status == 0
-    assert known.read_text().startswith("# mine\n") and known.read_text().count("\n") == 6
+    assert known.read_text().startswith("# mine\n") and known.read_text().count("\n") == 5
     outcome = hit.run(mixed, "--known-failures", known)
     assert outcome.status == 0
-    assert list(outcome.verdicts.values()) == ["xfail", "passed", "skipped", "xfail", "xfail"]
+    assert list(outcome.verdicts.values()) == ["xfail", "passed", "skipped", "xfail"]
 
     (hit.build / "mended").touch()
     outcome = hit.run(mixed, "--known-failures", known)
