@@ -51,7 +51,7 @@ Verdict judge_ending(const Ending& ending, const Evidence& evidence,
 }  // namespace
 
 Verdict judge(const Ending& ending, const Evidence& evidence, const Expectation& expectation) {
-  const Verdict verdict = judge_ending(ending, evidence, expectation);
+  Verdict verdict = judge_ending(ending, evidence, expectation);
   const bool has_exited = ending.kind == Ending::Kind::exited;
   const bool ends_as_expected = has_exited && ending.code == expectation.exit_status;
   const bool expects_failure = ends_as_expected && ending.code != 0;
