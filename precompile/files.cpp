@@ -51,6 +51,26 @@ void append_to_file(const std::string& path, std::string_view contents) {
   if (!store(path, contents, std::ios::app)) fail("write " + path);
 }
 
+Strings prerequisites_in(const std::string& make_rules) {
+  Strings paths;
+  std::string word;
+  bool is_past_targets = false;
+  for (size_t i = 0; i <= make_rules.size(); ++i) {
+    const char c = make_rules[i], next = c == '\0' ? c : make_rules[i + 1];
+    if ((c == '\\' && (next == ' ' || next == '#' || next == ':')) || (c == '$' && next == '$')) {
+      word += make_rules[++i];
+    } else if (c != ' ' && c != '\n' && c != '\0' && (c != '\\' || next != '\n')) {
+      word += c;
+    } else {
+      if (is_past_targets && !word.empty()) paths.push_back(word);
+      is_past_targets = c != '\n' && (is_past_targets || (!word.empty() && word.back() == ':'));
+      if (c == '\\') ++i;
+      word.clear();
+    }
+  }
+  return paths;
+}
+
 std::string state_of(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return path + " is missing";

@@ -12,6 +12,9 @@ Strings read_lines(const std::string& path);
 void write_file(const std::string& path, std::string_view contents);
 void append_to_file(const std::string& path, std::string_view contents);
 
+// The files that the rules of a depfile depend on.
+Strings prerequisites_in(const std::string& make_rules);
+
 // Changes whenever the file does.
 std::string state_of(const std::string& path);
 // Since the file `mark` was written.

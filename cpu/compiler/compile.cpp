@@ -61,7 +61,7 @@ void Compiler::run_clang(Strings clang, const Source& source, const Strings& mor
                  source.language, source.path, "-o", output});
   run(clang);
   if (!llvm::sys::fs::exists(depfile)) return;  // plain assembly has none
-  for (std::string& file : read_depfile(depfile)) {
+  for (std::string& file : prerequisites_in(read_file(depfile))) {
     if (file != header.origin) files_read_.push_back(std::move(file));
   }
 }

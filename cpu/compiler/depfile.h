@@ -7,9 +7,6 @@ namespace hit::compiler {
 
 std::string quote_for_make(llvm::StringRef path);
 
-// The prerequisites of the one rule in a file that clang wrote.
-Strings read_depfile(const std::string& path);
-
 // The targets are already quoted. Repeated prerequisites are listed once.
 std::string make_rule(const Strings& targets, const Strings& prerequisites);
 
