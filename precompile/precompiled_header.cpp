@@ -42,8 +42,9 @@ std::vector<Opening> openings_of(const fs::path& source) {
 bool rules_out_precompiling(const std::string& flag) {
   if (is_one_of(flag, {"-include", "-isystem", "-idirafter"})) return false;
   return is_one_of(flag, {"-H", "-v"}) ||
-         (starts_with(flag, {"-i", "--include", "-Xpreprocessor", "-Wp,", "-Xarch_", "-fmodules",
-                             "-save-temps", "-dependency-file", "-fcoverage-mapping"}) &&
+         (starts_with(flag,
+                      {"-i", "--include", "-Xpreprocessor", "-Wp,", "-Xarch_", "-fmodules",
+                       "-save-temps", "-dependency-file", "-fcoverage-mapping", "--config"}) &&
           !starts_with(flag, {"-internal-"}));
 }
 
@@ -74,6 +75,8 @@ HeaderRecipe recipe_for(const Strings& clang) {
 PrecompiledHeader find_precompiled_header(const Strings& clang, const std::string& source,
                                           Scratch& scratch) try {
   if (std::any_of(clang.begin(), clang.end(), rules_out_precompiling)) return {};
+  if (std::getenv("CCC_OVERRIDE_OPTIONS") != nullptr)
+    return {};  // It adds flags that we don't see.
   if (!fs::is_regular_file(source)) return {};
   HeaderRecipe recipe = recipe_for(clang);
   for (const Opening& opening : openings_of(source)) {

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -36,8 +37,13 @@ def contents_of(folder: Path) -> str:
 def identity_of(program: str | Path) -> object:
     """Changes when the program is replaced, without the cost of running it."""
     path = Path(shutil.which(program) or program).resolve()
-    status = path.stat() if path.exists() else None
-    return str(path), status and (status.st_size, status.st_mtime_ns)
+    try:
+        # A date can be put back, and the time of change would differ between equal nodes.
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            return str(path), status.st_size, status.st_mtime_ns, zlib.crc32(file.read(1 << 21))
+    except OSError:
+        return str(path), None
 
 
 def cached(name: str, inputs: Iterable[object], make: Callable[[Path], None]) -> Path:
