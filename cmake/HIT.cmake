@@ -114,6 +114,29 @@ function(_hit_scan)
       COMMAND ${hit} check "${CMAKE_BINARY_DIR}" -C performance USES_TERMINAL VERBATIM)
   endif()
 
+  # CMake watches only the dates of the scanned files, and so misses an older copy put back.
   include("${CMAKE_BINARY_DIR}/.hit/watched.cmake")
+  add_custom_target(hit.replan
+    COMMAND .hit/tools/bin/hit-step --replan .hit/planned ${hit} configure "${CMAKE_BINARY_DIR}"
+    COMMENT "Checking the plan"
+    VERBATIM)
   _hit_load_plan()
+  cmake_language(DEFER CALL _hit_list_prerequisites)
+endfunction()
+
+# `check` runs our steps itself, so it must first build what the project has made them depend on.
+function(_hit_list_prerequisites)
+  get_property(ours GLOBAL PROPERTY _HIT_TARGETS)
+  set(theirs "")
+  foreach(target IN LISTS ours)
+    get_property(added TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
+    list(APPEND theirs ${added})
+  endforeach()
+  list(REMOVE_DUPLICATES theirs)
+  list(REMOVE_ITEM theirs hit.replan ${ours})
+  file(REMOVE "${CMAKE_BINARY_DIR}/.hit/has-prerequisites")
+  if(theirs)
+    _hit_group(hit.prerequisites ${theirs})
+    file(TOUCH "${CMAKE_BINARY_DIR}/.hit/has-prerequisites")
+  endif()
 endfunction()

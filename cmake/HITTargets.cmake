@@ -2,28 +2,25 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
-# Runs .hit/steps/<name>.step, after the steps in ARGN. The step reports its own inputs.
-function(_hit_step name title)
-  set(steps "${CMAKE_BINARY_DIR}/.hit/steps")
-  list(TRANSFORM ARGN REPLACE "(.+)" "${steps}/\\1.done" OUTPUT_VARIABLE earlier)
-  add_custom_command(
-    OUTPUT "${steps}/${name}.done"
-    COMMAND .hit/tools/bin/hit-step .hit/steps/${name}
-    DEPENDS "${steps}/${name}.step" ${earlier}
-    DEPFILE "${steps}/${name}.d"
+# A target that brings <step> up to date. It always runs, since only hit-step can tell what is stale.
+# Other targets run the steps in ARGN.
+function(_hit_step target title step)
+  add_custom_target(${target}
+    COMMAND .hit/tools/bin/hit-step ${step} ${ARGN}
     WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
-    COMMENT "Building ${title}"
+    COMMENT "Checking ${title}"
     VERBATIM)
-endfunction()
-
-function(_hit_target target step)
-  add_custom_target(${target} DEPENDS "${CMAKE_BINARY_DIR}/.hit/steps/${step}.done")
+  set_property(GLOBAL APPEND PROPERTY _HIT_TARGETS ${target})
+  if(TARGET hit.replan)
+    add_dependencies(${target} hit.replan)
+  endif()
 endfunction()
 
 # Makes <target> build the targets in ARGN first. The project may have made it already.
 function(_hit_group target)
   if(NOT TARGET ${target})
     add_custom_target(${target})
+    set_property(GLOBAL APPEND PROPERTY _HIT_TARGETS ${target})
   endif()
   if(ARGN)
     add_dependencies(${target} ${ARGN})
@@ -36,5 +33,6 @@ endfunction()
 
 function(_hit_load_plan)
   include("${CMAKE_BINARY_DIR}/.hit/targets.cmake")
+  set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES .hit/steps/shared)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_BINARY_DIR}/.hit/tests.cmake")
 endfunction()

@@ -14,15 +14,24 @@ if(can_link_statically)
   add_link_options(-static)
 endif()
 
-add_library(supervision STATIC evidence.cpp patterns.cpp process.cpp step.cpp transcript.cpp)
+# Most of a file's compile time goes to the C++ library's headers, and every cold start waits for it.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 6)
+include_directories(../precompile)
+
+add_library(supervision STATIC
+  environment.cpp file_state.cpp readiness.cpp record.cpp schedule.cpp step.cpp
+  ../precompile/files.cpp evidence.cpp patterns.cpp process.cpp transcript.cpp)
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
-  launch_options.cpp readiness.cpp verdict.cpp)
-add_executable(hit-step step_main.cpp dependencies.cpp readiness.cpp schedule.cpp)
+  launch_options.cpp verdict.cpp)
+add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp header_log.cpp recorder.cpp
+  tracer.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)
 
 add_library(line_buffered OBJECT line_buffered.cpp)
+set_target_properties(line_buffered PROPERTIES UNITY_BUILD OFF)
 
 install(TARGETS hit-launch hit-step)
 install(FILES $<TARGET_OBJECTS:line_buffered> DESTINATION lib RENAME line_buffered.o)

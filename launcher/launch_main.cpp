@@ -10,8 +10,7 @@
 #include "device_mask.h"
 #include "failed_checks.h"
 #include "launch_options.h"
-#include "readiness.h"
-#include "step.h"
+#include "schedule.h"
 #include "transcript.h"
 
 namespace hit {
@@ -85,13 +84,22 @@ Outcome run_test(const LaunchOptions& options) {
   return {verdict, transcript.text(), started_at, ending.seconds};
 }
 
+Verdict verdict_for(const BuildProblem& problem) {
+  return {Status::build_failed, problem.reason, problem.cause == BuildProblem::Cause::failed};
+}
+
 Outcome run_if_built(const LaunchOptions& options) {
   if (options.malformed) return {{Status::build_failed, *options.malformed, false}};
+  if (!options.planned.empty()) {
+    if (const auto change = find_change_since_planning(options.planned)) {
+      return {verdict_for(*change)};
+    }
+  }
   if (options.known_hang) return {{Status::skipped, "a known failure: " + *options.known_hang}};
   if (options.unbuilt) return {{Status::build_failed, *options.unbuilt}};
   for (const std::string& step : options.needs) {
-    if (const auto problem = find_build_problem(step, now())) {
-      return {{Status::build_failed, problem->reason}, problem->log};
+    if (const auto problem = find_build_problem(step)) {
+      return {verdict_for(*problem), problem->log};
     }
   }
   if (options.skip) return {{Status::skipped, *options.skip}};
@@ -100,7 +108,8 @@ Outcome run_if_built(const LaunchOptions& options) {
   }
   std::optional<BuildProblem> lack;
   for (const std::string& step : options.may_need) {
-    if (auto problem = find_build_problem(step, now())) {
+    if (auto problem = find_build_problem(step)) {
+      if (problem->cause == BuildProblem::Cause::stale) return {verdict_for(*problem)};
       Step(step).remove_output();
       lack = std::move(problem);
     }
@@ -109,7 +118,7 @@ Outcome run_if_built(const LaunchOptions& options) {
   Outcome outcome = run_test(options);
   if (lack && fails_the_run(outcome.verdict.status)) {
     outcome.output += lack->log;
-    outcome.verdict = {Status::build_failed, lack->reason};
+    outcome.verdict = verdict_for(*lack);
   }
   return outcome;
 }

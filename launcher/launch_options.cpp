@@ -13,6 +13,7 @@ constexpr option kOptions[] = {
     {"wrapper", required_argument, nullptr, 'w'},
     {"needs", required_argument, nullptr, 'n'},
     {"may-need", required_argument, nullptr, 'N'},
+    {"planned", required_argument, nullptr, 'P'},
     {"timeout", required_argument, nullptr, 't'},
     {"expect-exit", required_argument, nullptr, 'x'},
     {"expect-compile-error", no_argument, nullptr, 'c'},
@@ -23,6 +24,7 @@ constexpr option kOptions[] = {
     {"framework", required_argument, nullptr, 'f'},
     {"case", required_argument, nullptr, 'C'},
     {"malformed", required_argument, nullptr, 'M'},
+    {"refused", required_argument, nullptr, 'M'},
     {"known-hang", required_argument, nullptr, 'h'},
     {"unbuilt", required_argument, nullptr, 'u'},
     {"skip", required_argument, nullptr, 's'},
@@ -53,6 +55,7 @@ LaunchOptions parse_launch_options(int argc, char** argv) {
       case 'w': options.wrapper.push_back(value); break;
       case 'n': options.needs.push_back(value); break;
       case 'N': options.may_need.push_back(value); break;
+      case 'P': options.planned = value; break;
       case 't': options.time_limit = std::stod(value); break;
       case 'x': options.expectation = {Expectation::Rule::exit_status, std::stoi(value)}; break;
       case 'c': options.expectation = {Expectation::Rule::compile_error, 0}; break;

@@ -18,6 +18,7 @@ struct LaunchOptions {
   std::string program;                // What the build must have made.
   std::vector<std::string> needs;     // Steps without which the test doesn't run.
   std::vector<std::string> may_need;  // Steps whose output it may open.
+  std::string planned;                // Its file, as it was when this command line was written.
   double time_limit = kNoTimeLimit;
   Expectation expectation;
   std::vector<std::string> patterns;

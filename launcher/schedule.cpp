@@ -19,8 +19,8 @@ struct Node {
 
 class Scheduler {
  public:
-  Scheduler(const std::vector<std::string>& wanted, const Schedule& schedule)
-      : schedule_(schedule) {
+  Scheduler(const Strings& wanted, const Schedule& schedule)
+      : schedule_(schedule), checker_(new_checker()) {
     for (size_t i = 0; i < wanted.size(); ++i) nodes_[add(wanted[i])].wanted_as.push_back(i);
   }
 
@@ -38,12 +38,19 @@ class Scheduler {
   }
 
  private:
-  size_t add(const std::string& base) {
-    if (const auto known = indices_.find(base); known != indices_.end()) return known->second;
-    Step step(base);
+  Checker new_checker() const {
+    return Checker(schedule_.start ? Checker::Purpose::building : Checker::Purpose::refusing);
+  }
+
+  size_t add(const std::string& reference) {
+    if (const auto known = indices_.find(reference); known != indices_.end()) return known->second;
+    Step step(reference);
     std::set<size_t> earlier;
     for (const std::string& each : step.after) earlier.insert(add(each));
-    const size_t index = indices_[base] = nodes_.size();
+    if (!schedule_.start) {
+      for (const std::string& each : step.setup) earlier.insert(add(each));
+    }
+    const size_t index = indices_[reference] = nodes_.size();
     nodes_.push_back({std::move(step), earlier.size()});
     for (const size_t each : earlier) nodes_[each].users.push_back(index);
     if (earlier.empty()) unblocked_.insert(index);
@@ -52,9 +59,12 @@ class Scheduler {
 
   void examine(size_t index) {
     Node& node = nodes_[index];
-    if (!node.problem) {
-      node.problem = problem_of(node.step);
-      if (node.problem && schedule_.start) return void(stale_.insert(index));
+    const bool can_run = !node.problem;
+    if (can_run || node.step.has_other_recipe) node.problem = checker_.problem_of(node.step);
+    if (node.problem && schedule_.start) {
+      // Done this early, it can't take away a folder that another step has just found in place.
+      node.step.undo();
+      if (can_run) return void(stale_.insert(index));
     }
     finish(node);
   }
@@ -64,6 +74,7 @@ class Scheduler {
     const auto ended = running_.extract(wait(&status));
     if (!ended) return;
     Node& node = nodes_[ended.mapped()];
+    checker_ = new_checker();
     node.was_fresh = false;
     node.problem.reset();
     if (status != 0) node.problem = failure_of(node.step);
@@ -76,12 +87,14 @@ class Scheduler {
     for (const size_t each : node.users) {
       Node& user = nodes_[each];
       user.was_fresh &= node.was_fresh;
-      if (!user.problem) user.problem = node.problem;
+      const bool is_stale = node.problem && node.problem->cause == BuildProblem::Cause::stale;
+      if (!user.problem || is_stale) user.problem = node.problem;
       if (--user.waits_for == 0) unblocked_.insert(each);
     }
   }
 
   const Schedule& schedule_;
+  Checker checker_;
   std::deque<Node> nodes_;  // In the order in which they should start.
   std::map<std::string, size_t> indices_;
   std::set<size_t> unblocked_, stale_;
@@ -90,8 +103,14 @@ class Scheduler {
 
 }  // namespace
 
-void carry_out(const std::vector<std::string>& wanted, const Schedule& schedule) {
+void carry_out(const Strings& wanted, const Schedule& schedule) {
   Scheduler(wanted, schedule).run();
+}
+
+std::optional<BuildProblem> find_build_problem(const std::string& reference) {
+  std::optional<BuildProblem> found;
+  carry_out({reference}, {nullptr, 0, [&](size_t, bool, const auto& problem) { found = problem; }});
+  return found;
 }
 
 }  // namespace hit

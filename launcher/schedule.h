@@ -1,6 +1,8 @@
 // Brings steps up to date, each after those that it builds on.
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 
 #include "readiness.h"
@@ -18,6 +20,9 @@ struct Schedule {
 };
 
 // Of the steps that can start, those that an earlier one of `wanted` needs go first.
-void carry_out(const std::vector<std::string>& wanted, const Schedule& schedule);
+void carry_out(const Strings& wanted, const Schedule& schedule);
+
+// Looks at the step and at all that it builds on, and changes nothing.
+std::optional<BuildProblem> find_build_problem(const std::string& reference);
 
 }  // namespace hit

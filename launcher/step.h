@@ -1,37 +1,46 @@
-// One build step, as hit/generate/steps.py describes it, and the files that record how it went.
+// Build steps, and the files that record how they went. Paths are absolute or start at the build
+// root, which is the working folder.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "text.h"
 
 namespace hit {
 
+// One command of a build, as hit/generate/steps.py describes it.
 struct Step {
-  // Reads `<base>.step`: lines of a key, a space and a value. Paths are absolute or start at the
-  // build root, which is the working folder.
-  explicit Step(const std::string& base);
+  // Reads `BASE.step`: lines of a key, a space and a value. The reference is BASE or BASE@RECIPE.
+  explicit Step(const std::string& reference);
+  static std::string base_of(const std::string& reference) {
+    return reference.substr(0, reference.find('@'));
+  }
 
-  std::filesystem::path description() const { return base + ".step"; }
-  // Exists only after a success, and lists every file that the step read.
-  std::filesystem::path stamp() const { return base + ".done"; }
+  std::string description() const { return base + ".step"; }
+  // Exists only after a success, and holds the facts that the result rests on.
+  std::string record() const { return base + ".record"; }
   // Exists only after a failure, and holds a line with the reason, then the command's output.
-  std::filesystem::path failure_log() const { return base + ".failed"; }
-  std::filesystem::path depfile() const { return base + ".d"; }
+  std::string failure_log() const { return base + ".failed"; }
+  // Lists the files and folders that it brought into the build root.
+  std::string creations() const { return base + ".created"; }
+  // Exists while it runs, to tell the time by the clock of the file server.
+  std::string start_mark() const { return base + ".started"; }
 
+  void make_folders() const;
   // Leaves alone an output that lies outside the build root, such as /dev/null.
   void remove_output() const;
+  // Removes all that it made, as if it had never run.
+  void undo() const;
 
   std::string base;
   std::string title;
-  std::string command;
+  std::string command;  // Empty if there is no description.
+  std::string folder;   // To be made before it runs.
   std::string output;
-  std::vector<std::string> inputs;
-  std::vector<std::string> after;  // The bases of the steps whose results it uses.
+  Strings after;  // References to the steps whose results it uses.
+  Strings setup;  // References to its file's CMAKECMD steps, which ran before any build.
+  // What the plan knows, for when the step can't be traced.
+  Strings inputs, possible_outputs;
+  Strings words;                  // Only if it is one plain call of a compiler.
+  bool has_other_recipe = false;  // The reference is from other directives than the description.
 };
-
-std::string read_file(const std::filesystem::path& path);
-std::vector<std::string> read_lines(const std::filesystem::path& path);
-void write_file(const std::filesystem::path& path, const std::string& text);
 
 }  // namespace hit

@@ -1,16 +1,25 @@
-// hit-step BASE: runs the build step that BASE.step describes, from the build root.
-// hit-step --build JOBS LIST: runs what is stale of the steps in the file LIST, and reports events.
-// hit-step --check LIST: reports the same events, and runs nothing.
+// hit-step runs build steps, from the build root. A LIST is a file that names them.
+//   hit-step STEP [DONE...]        runs what is stale of STEP and those before it, but for DONE
+//   hit-step --build JOBS LIST     does that for many steps at once, and reports events
+//   hit-step --check LIST          reports the same events, and changes nothing
+//   hit-step --undo LIST           removes all that these steps made
+//   hit-step --replan LIST CMD...  runs CMD if a scanned file or a CMAKECMD step is stale
+//   hit-step --record STEP TMPDIR  runs the step's command and records it; only for hit-step itself
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <iostream>
+#include <set>
 
-#include "dependencies.h"
 #include "evidence.h"
+#include "files.h"
+#include "header_log.h"
 #include "process.h"
 #include "schedule.h"
 #include "transcript.h"
@@ -20,19 +29,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void record_success(const Step& step, std::set<std::string> files) {
-  files.insert(step.inputs.begin(), step.inputs.end());
-  files.insert(step.output);                          // So that deleting it brings it back.
-  std::set<std::string> lasting{step.description()};  // Ninja takes an empty list for a lost one.
-  std::string listing;
-  for (const std::string& file : files) {
-    if (std::error_code ignored; fs::is_regular_file(file, ignored)) {
-      lasting.insert(file);
-      if (file != step.output) listing += file + "\n";
-    }
+constexpr useconds_t kTickMicroseconds = 10'000;
+const char* own_program = nullptr;
+
+std::vector<char*> as_arguments(Strings& words) {
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+// Returns the wait status, or nothing if the command has yet to run without tracing.
+std::optional<int> run_and_record(const Step& step, const std::string& scratch, bool is_traced) {
+  const HeaderLog headers;
+  // A file that was saved just before the start must not share its tick of the clock.
+  if (!is_traced) usleep(kTickMicroseconds);
+  Recorder recorder(step, scratch);
+  const Trace trace =
+      is_traced
+          ? trace_shell_command(step.command, [&](const Access& each) { recorder.note(each); })
+          : Trace{run_shell_command(step.command), true, false, "it was not traced"};
+  if (!trace.blind_spot.empty()) recorder.believe_the_plan();
+  recorder.settle_creations();
+  if (!trace.has_begun || trace.was_in_the_way) {
+    if (trace.has_begun) std::cout << "hit: tracing is in its way, so it runs again" << std::endl;
+    step.undo();
+    step.make_folders();
+    return std::nullopt;
   }
-  write_depfile(step.depfile(), step.stamp(), lasting);
-  write_file(step.stamp(), listing);
+  if (trace.status == 0) {
+    if (!trace.blind_spot.empty() && !headers.tell(recorder, step)) {
+      recorder.note_doubt(trace.blind_spot);
+    }
+    write_file(step.record(), text_of(recorder.facts()));
+  }
+  fs::remove(step.start_mark());
+  return trace.status;
+}
+
+// This needs a process of its own, since both tracing and supervising wait for any child.
+int record(const Step& step, const std::string& scratch) {
+  setenv("TMPDIR", scratch.c_str(), 1);
+  const char* refusal = std::getenv("HIT_NO_TRACING");
+  std::optional<int> status;
+  for (bool is_traced = refusal == nullptr || *refusal == '\0'; !status; is_traced = false) {
+    status = run_and_record(step, scratch, is_traced);
+  }
+  if (WIFSIGNALED(*status)) raise(WTERMSIG(*status));
+  return WIFEXITED(*status) ? WEXITSTATUS(*status) : 1;
 }
 
 void record_failure(const Step& step, const Ending& ending, const std::string& output) {
@@ -47,26 +91,36 @@ void record_failure(const Step& step, const Ending& ending, const std::string& o
   std::cout << log;
 }
 
-int run(const Step& step) {
-  remove(step.stamp());
-  remove(step.failure_log());
-  step.remove_output();
-  std::error_code left_to_the_command;
-  create_directories(fs::path(step.output).parent_path(), left_to_the_command);
-
-  const HeaderRecorder recorder;
+bool run(const Step& step) {
+  std::cout << "Building " << step.title << std::endl;
+  step.undo();
+  step.make_folders();
+  const Scratch scratch;
   Transcript transcript;
-  const Ending ending = supervise({"/bin/sh", "-c", step.command}, kNoTimeLimit,
-                                  [&](std::string_view bytes) { transcript.append(bytes); });
+  const Ending ending =
+      supervise({own_program, "--record", step.base, fs::canonical(scratch.dir())}, kNoTimeLimit,
+                [&](std::string_view bytes) { transcript.append(bytes); });
   if (ending.kind == Ending::Kind::exited && ending.code == 0) {
     std::cout << transcript.text();
-    record_success(step, recorder.headers());
-    return 0;
+    return true;
   }
-
   step.remove_output();
   record_failure(step, ending, transcript.text());
-  return 1;
+  return false;
+}
+
+bool bring_up_to_date(const Step& step, std::set<std::string>& done) {
+  if (step.command.empty()) return true;  // The plan has just dropped it, and CMake will next time.
+  for (const std::string& reference : step.after) {
+    const Step earlier(reference);
+    if (done.insert(earlier.base).second && !bring_up_to_date(earlier, done)) return false;
+  }
+  // Two targets may both lead here, until CMake knows of a new step that they share.
+  const int lock = open(step.description().c_str(), O_RDWR | O_CLOEXEC);
+  flock(lock, LOCK_EX);
+  const bool is_made = !Checker(Checker::Purpose::building).problem_of(step) || run(step);
+  close(lock);
+  return is_made;
 }
 
 // An event is a line of fields between tabs, for hit/run/build.py.
@@ -83,28 +137,59 @@ void report(std::initializer_list<std::string> fields) {
   std::cout << line << std::flush;
 }
 
-int report_on(const std::string& list, size_t jobs, const char* self) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+pid_t start_quietly(const Step& step) {
+  report({"started", step.title});
+  Strings words = {own_program, step.base};
+  for (const std::string& earlier : step.after) words.push_back(Step::base_of(earlier));
   posix_spawn_file_actions_t quiet;
   posix_spawn_file_actions_init(&quiet);
   posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  Schedule schedule{nullptr, jobs, nullptr};
-  if (jobs > 0) {
-    schedule.start = [&](const Step& step) {
-      report({"started", step.title});
-      const char* words[] = {self, step.base.c_str(), nullptr};
-      pid_t child = 0;
-      const int error =
-          posix_spawn(&child, self, &quiet, nullptr, const_cast<char**>(words), environ);
-      if (error != 0) throw std::system_error(error, std::generic_category(), self);
-      return child;
-    };
-  }
-  schedule.ended = [](size_t wanted, bool was_fresh, const std::optional<BuildProblem>& problem) {
-    if (problem) return report({"failed", std::to_string(wanted), problem->reason, problem->log});
-    report({was_fresh ? "fresh" : "built", std::to_string(wanted)});
+  pid_t child = 0;
+  const int error =
+      posix_spawn(&child, own_program, &quiet, nullptr, as_arguments(words).data(), environ);
+  posix_spawn_file_actions_destroy(&quiet);
+  if (error != 0) throw std::system_error(error, std::generic_category(), own_program);
+  return child;
+}
+
+void report_end(size_t wanted, bool was_fresh, const std::optional<BuildProblem>& problem) {
+  const std::string place = std::to_string(wanted);
+  if (!problem) return report({was_fresh ? "fresh" : "built", place});
+  const bool has_failed = problem->cause == BuildProblem::Cause::failed;
+  report({has_failed ? "failed" : "unusable", place, problem->reason, problem->log});
+}
+
+void replan_if_changed(const std::string& list, Strings command) {
+  const Strings planned = split(read_file(list), '\0');
+  const auto has_changed = [](const std::string& each) {
+    if (!starts_with(each, {".hit/"})) return find_change_since_planning(each).has_value();
+    return Checker(Checker::Purpose::building).problem_of(Step(each)).has_value();
   };
-  carry_out(read_lines(list), schedule);
+  if (std::none_of(planned.begin(), planned.end(), has_changed)) return;
+  execvp(command[0].c_str(), as_arguments(command).data());
+  throw std::system_error(errno, std::generic_category(), command[0]);
+}
+
+int execute(const Strings& words) {
+  const auto is = [&](const char* mode, size_t operands) {
+    return words.size() > operands && words[0] == mode;
+  };
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (is("--record", 2)) return record(Step(words[1]), words[2]);
+  if (is("--build", 2)) {
+    carry_out(read_lines(words[2]), {start_quietly, std::stoul(words[1]), report_end});
+  } else if (is("--check", 1)) {
+    carry_out(read_lines(words[1]), {nullptr, 0, report_end});
+  } else if (is("--undo", 1)) {
+    for (const std::string& base : read_lines(words[1])) Step(base).undo();
+  } else if (is("--replan", 2)) {
+    replan_if_changed(words[1], {words.begin() + 2, words.end()});
+  } else if (words.empty() || starts_with(words[0], {"-"})) {
+    throw std::invalid_argument("usage: hit-step STEP [DONE...]");
+  } else {
+    std::set<std::string> done(words.begin() + 1, words.end());
+    return bring_up_to_date(Step(words[0]), done) ? 0 : 1;
+  }
   return 0;
 }
 
@@ -112,11 +197,8 @@ int report_on(const std::string& list, size_t jobs, const char* self) {
 }  // namespace hit
 
 int main(int argc, char** argv) try {
-  const std::string mode = argc > 1 ? argv[1] : "";
-  if (argc == 4 && mode == "--build") return hit::report_on(argv[3], std::stoul(argv[2]), argv[0]);
-  if (argc == 3 && mode == "--check") return hit::report_on(argv[2], 0, argv[0]);
-  if (argc != 2) throw std::invalid_argument("usage: hit-step BASE");
-  return hit::run(hit::Step(argv[1]));
+  hit::own_program = argv[0];
+  return hit::execute({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   std::cerr << "hit-step: " << error.what() << "\n";
   return 2;

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hit.commands import options
 from hit.files import absolute, exclusive_use
 from hit.generate.project import read_project_request
-from hit.generate.workspace import write_watch_list
+from hit.generate.watching import write_watch_list
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import choose_platform, prepare
 from hit.run.agenda import Question

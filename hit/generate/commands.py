@@ -13,6 +13,7 @@ from hit.plan.model import Build, Plan, TestFile
 from hit.plan.placeholders import expand, expand_for_shell
 from hit.platforms.catch2 import find_catch2
 from hit.platforms.toolchain import Toolchain
+from hit.scan import common
 from hit.scan.catch2 import includes_catch2
 from hit.scan.launches import launch_forms
 
@@ -61,10 +62,10 @@ class Commands:
     def shell_command(self) -> str:
         words = self._build.directive.words[1:]
         raw = [self._provided(word.text) or word.raw for word in words]
-        common = self._search_path(self._build.inputs)
-        host = [*common, *self._toolchain.host_flags()]
+        paths = self._search_path(self._build.inputs)
+        host = [*paths, *self._toolchain.host_flags()]
         values = {name: [text] for name, text in self._texts.items()}
-        values["hc"] = [*self._hipcc("--genco" in raw), *common, *self._build.file.suite.flags]
+        values["hc"] = [*self._hipcc("--genco" in raw), *paths, *self._build.file.suite.flags]
         values["cc"] += host
         values["cxx"] += host
         if any("%hc" in word for word in raw):
@@ -100,7 +101,7 @@ class Commands:
         beside_common = [
             path.parent
             for path in self._build.inputs
-            if path.name == "test_common.cpp" and path.parent != resources.COMMON
+            if path.name == common.SOURCE and path.parent != resources.COMMON
         ]
         folders = dict.fromkeys([*suite_dirs, *filter(os.path.isabs, beside_common)])
         ours = ["-isystem", str(resources.COMMON), "-isystem", str(resources.COMPAT)]

@@ -1,35 +1,45 @@
 """Breaks builds into steps for `hit-step`, whose files keep users' text away from CMake."""
 
-import os
 import re
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hit.files import write_if_changed
 from hit.generate.commands import Commands
-from hit.plan.model import Build, Plan, Test
-from hit.platforms.cache import digest, identity_of
+from hit.plan.model import Build, Plan, Test, TestFile
+from hit.plan.placeholders import expand
+from hit.platforms.cache import digest
 from hit.platforms.catch2 import find_catch2
 from hit.platforms.machine import Machine
-from hit.scan.discovery import is_source
+from hit.scan import common
+from hit.scan.directives import Directive
+from hit.scan.discovery import HEADER_SUFFIXES, is_source
 
 STEPS = ".hit/steps"
 TOOLS = ".hit/tools"
-_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl")
+_COMPILERS = ("%hc", "%cc", "%cxx")
+_SHELL_SYNTAX = re.compile(r"[;&|<>()$`*?\[~#]")
+_POSSIBLE_PATH = re.compile(r"[^\s;&|<>()=]+")
 
 
 @dataclass(eq=False)
 class Step:
+    """One command of a build. launcher/step.h reads its description."""
+
     name: str
     """Safe in any file name, CMake argument or command."""
     title: str
     command: str
-    output: str | None
-    inputs: list[Path]
+    output: str | None = None
+    inputs: list[Path] = field(default_factory=list)
     after: list["Step"] = field(default_factory=list)
-    contents: str = ""
-    """A digest of its sources. Dates miss an older copy put back, and an edit during the build."""
+    words: list[str] = field(default_factory=list)
+    """Given if it is one plain call of a compiler, which can be reused even if it isn't traced."""
+    possible_outputs: list[str] = field(default_factory=list)
+    folder: str = ""
+    setup: list["Step"] = field(default_factory=list)
+    recipe: str = ""
+    """A digest of its directives, which is equal on every machine and in every build folder."""
 
     @property
     def base(self) -> str:
@@ -38,25 +48,55 @@ class Step:
     @property
     def reference(self) -> str:
         """How `hit-step` and the launcher are told of it."""
-        return self.base
+        return f"{self.base}@{self.recipe}" if self.recipe else self.base
+
+    def description(self) -> str:
+        fields = {
+            "title": [self.title],
+            "command": [self.command],
+            "recipe": [self.recipe],
+            "folder": [self.folder],
+            "output": [self.output or ""],
+            "after": [each.reference for each in self.after],
+            "setup": [each.reference for each in self.setup],
+            "input": [str(each) for each in self.inputs],
+            "may-make": self.possible_outputs,
+            "word": self.words,
+        }
+        return "".join(f"{key} {each}\n" for key in fields for each in fields[key] if each)
 
 
 class Steps:
+    """All the steps of a plan."""
+
     def __init__(self, plan: Plan, machine: Machine) -> None:
         self._plan, self._toolchain = plan, machine.toolchain
         self._objects: dict[str, Step] = {}
         self.of_build: dict[Build, Step] = {}
         """The step that makes each build's output."""
+        self.setup = {
+            file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(commands)}
+            for file in plan.files
+            if (commands := [d for d in file.parsed.directives if d.kind == "CMAKECMD"])
+            and not file.is_malformed
+        }
+        """These run as soon as the plan is written."""
         self._adaptations: dict[Build, list[str]] = {}
         for build in plan.builds:
             commands = Commands(build, plan, self._toolchain)
             make = self._program if build.directive.kind == "BUILD" else self._shell_command
-            self.of_build[build] = make(build, commands)
+            step = self.of_build[build] = make(build, commands)
+            step.setup = list(self.setup.get(build.file, {}).values())
+            step.recipe = self._recipe(build, step)
             self._adaptations[build] = commands.adaptations
 
     @property
     def all(self) -> list[Step]:
         return [*self._objects.values(), *self.of_build.values()]
+
+    @property
+    def all_with_setup(self) -> list[Step]:
+        return [*self.all, *(step for each in self.setup.values() for step in each.values())]
 
     def adaptation_notes(self, builds: list[Build]) -> list[str]:
         changed = (build for build in builds if self._adaptations[build])
@@ -71,37 +111,38 @@ class Steps:
         compiles = (shlex.join([*commands.compile(source), "-o", scratch]) for source in sources)
         return ["sh", "-c", " && ".join(compiles)]
 
-    def write(self, build_root: Path) -> None:
-        """Also removes what is no longer planned, so that nothing can run it."""
-        (build_root / STEPS).mkdir(parents=True, exist_ok=True)
-        current = {f"{step.name}.step" for step in self.all}
-        for description in (build_root / STEPS).glob("*.step"):
-            if description.name not in current:
-                _remove_step(description, build_root)
-        compiler = digest([identity_of(self._toolchain.hipcc)])
-        for step in self.all:
-            lines = [f"title {step.title}", f"command {step.command}", f"compiler {compiler}"]
-            lines += [f"contents {step.contents}"] if step.contents else []
-            lines += [f"output {step.output}"] if step.output else []
-            lines += [f"input {path}" for path in step.inputs]
-            lines += [f"after {earlier.base}" for earlier in step.after]
-            write_if_changed(build_root / f"{step.base}.step", "\n".join(lines) + "\n")
+    def _recipe(self, build: Build, step: Step) -> str:
+        directive, suite, toolchain = build.directive, build.file.suite, self._toolchain
+        options = {n: directive.values(n) for n in directive.sections if n.endswith("_OPTIONS")}
+        texts = {**build.file.placeholders, "B": ""}
+        # What a shell command names may come and go, or lie in the build folder.
+        sources = build.inputs if directive.kind == "BUILD" else []
+        return digest(
+            [
+                (toolchain.platform, None if toolchain.test_wrapper() else toolchain.sanitizer),
+                (directive.kind, [word.raw for word in directive.words], options, texts),
+                (suite.flags, suite.include_dirs, sources),
+                [each.reference for each in (*self._needs(build), *step.setup)],
+            ]
+        )
 
     def _shell_command(self, build: Build, commands: Commands) -> Step:
-        title = build.output or build.name
-        name = _safe_name(title, build.output or build.directive.place)
-        command = f"mkdir -p {shlex.quote(build.file.target_folder)}; {commands.shell_command()}"
-        contents = self._contents(build.inputs, build)
-        # Without `-o` it may still make its target's file, which must come back if deleted.
-        inputs = build.inputs if build.output else [*build.inputs, Path(build.name)]
-        return Step(name, title, command, build.output, inputs, self._needs(build), contents)
+        title, command = build.output or build.name, commands.shell_command()
+        raw = [word.raw for word in build.directive.words[1:]]
+        name = _safe_name(title, build.output or (build.name, build.file.path, raw))
+        step = Step(name, title, command, build.output, build.inputs, self._needs(build))
+        step.folder = build.file.target_folder
+        if raw and raw[0] in _COMPILERS and not _SHELL_SYNTAX.search(" ".join(raw)):
+            step.words = shlex.split(command)
+        step.possible_outputs = [build.name, *_paths_in_root(build.directive, build.file)]
+        return step
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
         if self._plan.needs_catch2_main(build):
             objects.append(self._catch2_main())
         others = (path for path in build.inputs if not is_source(path))
-        prebuilt = [path for path in others if path.suffix not in _HEADER_SUFFIXES]
+        prebuilt = [path for path in others if path.suffix not in HEADER_SUFFIXES]
         name = _safe_name(build.name, build.output)
         # hipcc passes the output's name through a shell, unescaped.
         draft = f"{STEPS}/{name}.linked"
@@ -109,30 +150,28 @@ class Steps:
         link = commands.link([*linked, f"{TOOLS}/lib/line_buffered.o"])
         command = f"{shlex.join([*link, '-o', draft])} && {shlex.join(['mv', draft, build.name])}"
         inputs = prebuilt + build.named_by_options
-        return Step(name, build.name, command, build.output, inputs, objects + self._needs(build))
+        after = objects + self._needs(build)
+        return Step(name, build.name, command, build.output, inputs, after, link, [build.name])
 
     def _object(self, source: Path, build: Build, commands: Commands) -> Step:
         """Builds that compile one source with one set of flags share its object."""
         compile_words = commands.compile(source)
         # What it depends on may be a generated header.
-        needs = [] if source.name in ("test_common.cpp", "timer.cpp") else self._needs(build)
+        needs = [] if source.name in common.SOURCES else self._needs(build)
         name = _safe_name(source.name, (compile_words, [step.name for step in needs]))
         if name not in self._objects:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])
-            step = Step(name, source.name, command, output, [source], needs)
-            step.contents = self._contents([source], build)
-            self._objects[name] = step
+            self._objects[name] = Step(
+                name, source.name, command, output, [source], needs, compile_words, [output]
+            )
         return self._objects[name]
-
-    def _contents(self, inputs: list[Path], build: Build) -> str:
-        return digest(map(self._plan.sources.digest, self._plan.texts_behind(inputs, build)))
 
     def _catch2_main(self) -> Step:
         name, output = "catch2_main", f"{STEPS}/catch2_main.o"
         if name not in self._objects:
             command = find_catch2().main_command(output)
-            self._objects[name] = Step(name, "Catch2 main", command, output, [])
+            self._objects[name] = Step(name, "Catch2 main", command, output)
         return self._objects[name]
 
     def _needs(self, build: Build) -> list[Step]:
@@ -144,13 +183,23 @@ def _safe_name(title: str, identity: object) -> str:
     return f"{readable}-{digest([identity])[:10]}"
 
 
-def _remove_step(description: Path, build_root: Path) -> None:
-    for line in os.fsdecode(description.read_bytes()).split("\n"):
-        output = Path(line.removeprefix("output "))
-        is_ours = (
-            line.startswith("output ") and not output.is_absolute() and ".." not in output.parts
-        )
-        if is_ours and (build_root / output).is_file():
-            (build_root / output).unlink()
-    for suffix in (".done", ".failed", ".step"):
-        description.with_suffix(suffix).unlink(missing_ok=True)
+def _cmake_command(directive: Directive, number: int, file: TestFile) -> Step:
+    words = [expand(word.text, file.placeholders) for word in directive.words]
+    step = Step(
+        _safe_name("CMAKECMD", (file.target_folder, file.path, number)),
+        f"CMAKECMD in {file.path.name}",
+        shlex.join(["cmake", "-E", *words]),
+        inputs=[Path(word) for word in words if word.startswith("/")],
+        folder=file.target_folder,
+    )
+    step.recipe = digest(word.text for word in directive.words)
+    step.possible_outputs = _paths_in_root(directive, file)
+    return step
+
+
+def _paths_in_root(directive: Directive, file: TestFile) -> list[str]:
+    """Whatever may name a file in the build root. Most of it is no file at all."""
+    texts = {**file.placeholders, "B": "."}
+    pieces = (piece for word in directive.words[1:] for piece in _POSSIBLE_PATH.findall(word.text))
+    paths = dict.fromkeys(expand(piece, texts) for piece in pieces)
+    return [path for path in paths if not path.startswith(("/", "-", "%"))]

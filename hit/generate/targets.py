@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from hit.generate.quoting import bracket
 from hit.generate.steps import Step, Steps
@@ -22,6 +21,8 @@ def target_name(path: str) -> str:
 
 
 class Targets:
+    """The CMake targets of a plan: one for each build, and one for each folder."""
+
     def __init__(self, plan: Plan, steps: Steps) -> None:
         self._plan, self._steps = plan, steps
         self._folders = self._folder_paths()
@@ -33,7 +34,7 @@ class Targets:
             if test.build and not test.excluded_because and (test.helpers or test.may_open):
                 self._companions[test.build].update(dict.fromkeys(test.helpers + test.may_open))
 
-        # Under Make, a step that two targets use must have a target of its own.
+        # A step that two targets use has a target of its own, so that neither waits in a slot.
         users = Counter(earlier for step in steps.all for earlier in set(step.after))
         self._owner = {step: f"hit.{step.name}" for step in steps.all if users[step] > 1}
         for build, step in steps.of_build.items():
@@ -46,10 +47,12 @@ class Targets:
         return self._owner[self._steps.of_build[build]]
 
     def script(self) -> str:
-        lines = [self._step_line(step) for step in self._steps.all]
+        lines = []
         for step, target in self._owner.items():
-            lines.append(_call("_hit_target", target, step.name))
-            lines.append(_call("_hit_group", target, *self._targets_before(step)))
+            before = self._owned_before(step)
+            title = bracket(re.sub(r"[^A-Za-z0-9_.+/ -]", "_", step.title))
+            lines.append(_call("_hit_step", target, title, *(e.base for e in (step, *before))))
+            lines.append(_call("_hit_group", target, *(self._owner[each] for each in before)))
         for build, companions in self._companions.items():
             lines.append(
                 _call("_hit_group", self._public[build], *map(self.of, [build, *companions]))
@@ -58,14 +61,11 @@ class Targets:
             lines.append(_call("_hit_group", group, *members))
         return "\n".join(lines) + "\n"
 
-    def _step_line(self, step: Step) -> str:
-        title = re.sub(r"[^A-Za-z0-9_.+/ -]", "_", step.title)
-        return _call("_hit_step", step.name, bracket(title), *(each.name for each in step.after))
-
-    def _targets_before(self, step: Step) -> Iterable[str]:
+    def _owned_before(self, step: Step) -> list[Step]:
+        """A target also runs the objects that are its alone, so it waits for what they need."""
         before = [*step.after]
         before += [e for own in step.after if own not in self._owner for e in own.after]
-        return dict.fromkeys(self._owner[each] for each in before if each in self._owner)
+        return [each for each in dict.fromkeys(before) if each in self._owner]
 
     def _groups(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {target_name(folder): [] for folder in self._folders}

@@ -1,7 +1,7 @@
 """Fills a build folder with everything that CMake and CTest need for a plan."""
 
-import re
-import shutil
+import os
+import tempfile
 from pathlib import Path
 
 from hit import resources
@@ -9,19 +9,20 @@ from hit.errors import HitError
 from hit.files import write_if_changed
 from hit.generate.ctest import TestWriter
 from hit.generate.launch import JobWriter, TestOptions
+from hit.generate.project import is_project_build
 from hit.generate.quoting import bracket
-from hit.generate.steps import TOOLS, Steps
+from hit.generate.steps import STEPS, TOOLS, Steps
 from hit.generate.targets import Targets
+from hit.generate.watching import as_planned, write_planned_list
 from hit.plan.model import Plan
-from hit.plan.placeholders import expand
 from hit.platforms.machine import Machine
 from hit.processes import started
 from hit.scan.diagnostics import Diagnostic
 
-_PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
-
 
 class Workspace:
+    """A plan, as the steps and targets of one build folder."""
+
     def __init__(self, plan: Plan, machine: Machine) -> None:
         self.root, self.plan, self.machine = plan.request.build_root, plan, machine
         self.steps = Steps(plan, machine)
@@ -34,9 +35,12 @@ class Workspace:
 def write_workspace(workspace: Workspace, options: TestOptions) -> None:
     """Files that would not change keep their dates, so nothing is rebuilt for them."""
     root, plan, machine = workspace.root, workspace.plan, workspace.machine
-    workspace.steps.write(root)
+    _write_steps(workspace)
     _link(root / TOOLS, machine.tools)
-    _run_cmake_commands(plan)
+    _run_cmake_commands(workspace)
+    if is_project_build(root):
+        setup = (step.base for each in workspace.steps.setup.values() for step in each.values())
+        write_planned_list(plan, setup)
     write_if_changed(root / ".hit/targets.cmake", workspace.targets.script())
 
     writer = TestWriter(workspace.job_writer(options))
@@ -45,30 +49,46 @@ def write_workspace(workspace: Workspace, options: TestOptions) -> None:
         f"include({bracket(resources.CMAKE / 'HITCases.cmake')})\n",
         writer.preamble(root / ".hit"),
     ]
+    planned = {file: as_planned(plan, file.path) for file in plan.files}
     for test in plan.tests:
         if not test.excluded_because and plan.request.asks_for(test.file.path):
-            entry = writer.entry(test)
+            entry = writer.entry(test, planned[test.file])
             if wanted := test.file.suite.configuration.lower():
                 entry = f"if(_hit_configuration STREQUAL {bracket(wanted)})\n{entry}endif()\n"
             script.append(entry)
     write_if_changed(root / ".hit/tests.cmake", "".join(script))
 
 
-def write_watch_list(plan: Plan) -> None:
-    """Makes CMake configure again when a scanned file changes, or a folder gains or loses one."""
-    root = plan.request.build_root
-    links = root / ".hit/watched"
-    shutil.rmtree(links, ignore_errors=True)
-    links.mkdir(parents=True)
-    names = []
-    for path in dict.fromkeys([*plan.folders, *plan.sources.paths_read]):
-        # CMake's lists, Make and Ninja each stumble over other characters.
-        if _PLAIN_PATH.fullmatch(str(path)):
-            names.append(str(path))
-        else:
-            names.append(str(links / str(len(names))))
-            Path(names[-1]).symlink_to(path)
-    write_if_changed(root / ".hit/watched.cmake", f"_hit_watch({bracket(';'.join(names))})\n")
+def _write_steps(workspace: Workspace) -> None:
+    """First undoes each step that has changed or gone, so that nothing can use what it made."""
+    folder = workspace.root / STEPS
+    folder.mkdir(parents=True, exist_ok=True)
+    texts = {step.name: step.description() for step in workspace.steps.all_with_setup}
+    files = os.listdir(folder)
+    outdated = {name.removesuffix(".step") for name in files if name.endswith(".step")}
+    for name in outdated & texts.keys():
+        if (folder / f"{name}.step").read_bytes() == os.fsencode(texts[name]):
+            outdated.remove(name)
+            del texts[name]
+    if outdated:
+        with tempfile.NamedTemporaryFile("w", prefix="hit-") as listing:
+            listing.writelines(f"{STEPS}/{name}\n" for name in outdated)
+            listing.flush()
+            has_worked, output = _hit_step(workspace, "--undo", listing.name)
+        if not has_worked:
+            raise HitError(f"cannot remove the outputs of old directives: {output}")
+    for name in files:
+        if name.partition(".")[0] in outdated and (folder / name).is_file():
+            (folder / name).unlink()
+    for name, text in texts.items():
+        write_if_changed(folder / f"{name}.step", text)
+
+
+def _hit_step(workspace: Workspace, *arguments: str) -> tuple[bool, str]:
+    program = workspace.machine.tools / "bin/hit-step"
+    with started([program, *arguments], cwd=workspace.root) as process:
+        output = process.communicate()[0]
+    return process.returncode == 0, output
 
 
 def _link(link: Path, target: Path) -> None:
@@ -78,19 +98,14 @@ def _link(link: Path, target: Path) -> None:
         link.symlink_to(target)
 
 
-def _run_cmake_commands(plan: Plan) -> None:
-    root = plan.request.build_root
-    for file in plan.files:
-        for directive in file.parsed.directives:
-            if directive.kind != "CMAKECMD" or file.is_malformed:
-                continue
-            (root / file.target_folder).mkdir(parents=True, exist_ok=True)
-            words = [expand(word.text, file.placeholders) for word in directive.words]
-            with started(["cmake", "-E", *words], cwd=root) as process:
-                first_line = process.communicate()[0].strip().partition("\n")[0]
-            if process.returncode != 0:
-                hint = "'cmake -E' lists the commands"
-                problem = Diagnostic(directive.place, f"CMAKECMD failed: {first_line}", hint)
-                if all(test.excluded_because for test in plan.tests if test.file is file):
+def _run_cmake_commands(workspace: Workspace) -> None:
+    for file, steps in workspace.steps.setup.items():
+        for place, step in steps.items():
+            has_worked, output = _hit_step(workspace, step.base)
+            if not has_worked:
+                said = output.partition(f"$ {step.command}\n")[2] or output
+                message = "CMAKECMD failed: " + said.strip().partition("\n")[0]
+                problem = Diagnostic(place, message, "'cmake -E' lists the commands")
+                if all(test.excluded_because for test in workspace.plan.tests if test.file is file):
                     raise HitError(str(problem).replace(": error: ", ": ", 1))  # No test can fail.
                 file.parsed.diagnostics.append(problem)

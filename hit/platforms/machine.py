@@ -10,7 +10,7 @@ from pathlib import Path
 from hit import resources
 from hit.errors import HitError
 from hit.platforms import amd, cpu, nvidia
-from hit.platforms.cache import installed_project
+from hit.platforms.cache import contents_of, installed_project
 from hit.platforms.devices import Device, gpu_vendors_present, probe_devices
 from hit.platforms.toolchain import Toolchain
 
@@ -95,7 +95,8 @@ def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
         )
     if wishes.sanitizer:
         toolchain.enable_sanitizer(wishes.sanitizer)
-    return Machine(toolchain, installed_project("launcher", resources.LAUNCHER, []), devices, notes)
+    tools = installed_project("launcher", resources.LAUNCHER, [], contents_of(resources.PRECOMPILE))
+    return Machine(toolchain, tools, devices, notes)
 
 
 def _asked_architectures(platform: str, wish: str) -> tuple[str, ...]:

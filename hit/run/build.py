@@ -12,7 +12,7 @@ from pathlib import Path
 from hit.errors import HitError
 from hit.generate.project import write_own_project
 from hit.platforms.cache import generator_arguments, run_or_explain
-from hit.processes import started
+from hit.processes import available_cores, started
 
 _ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r"}
 _ESCAPE = re.compile(r"\\([\\tnr])")
@@ -28,6 +28,8 @@ class Failure:
 
     reason: str
     log: str
+    is_proven: bool = True
+    """False if the build is only stale or missing, which no known failure covers."""
 
 
 @dataclass(frozen=True)
@@ -121,8 +123,8 @@ class Builder:
                 return StepStarted(title)
             case ["fresh" | "built" as fate, place]:
                 return BuildEnded(int(place), None, was_fresh=fate == "fresh")
-            case ["failed", place, reason, log]:
-                return BuildEnded(int(place), Failure(reason, log))
+            case ["failed" | "unusable" as fate, place, reason, log]:
+                return BuildEnded(int(place), Failure(reason, log, is_proven=fate == "failed"))
         return None
 
 
@@ -135,12 +137,15 @@ def claim_build_folder(root: Path) -> None:
     if root.exists() and not root.is_dir():
         raise HitError(f"{root} is not a folder", "choose another with -B")
     home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
-    if home and Path(home).resolve() != (root / ".hit/project").resolve():
+    if home and not home.endswith("/.hit/project"):
         raise HitError(f"{root} is the build folder of {home}", "choose another with -B")
 
 
 def configure_own_project(root: Path) -> None:
     source = write_own_project(root)
+    home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
+    if home and Path(home).resolve() != source.resolve():
+        (root / "CMakeCache.txt").unlink()  # The folder is a copy, which CMake would refuse.
     # An interrupted configure leaves only some of them.
     rules = _NINJA_FILES if _uses_ninja(root) else _MAKE_FILES
     if not all(
@@ -151,9 +156,15 @@ def configure_own_project(root: Path) -> None:
 
 
 def configure_again(root: Path) -> None:
-    """Has the build tool run CMake, if anything that CMake read has changed."""
+    """Has the build tool run CMake, if anything that CMake read has changed.
+
+    Then builds the project's own targets that it has made ours depend on.
+    """
     target = "build.ninja" if _uses_ninja(root) else "cmake_check_build_system"
     run_or_explain([*_build_tool(root), target], "configure the build")
+    if (root / ".hit/has-prerequisites").exists():
+        command = [*_build_tool(root), f"-j{available_cores()}", "hit.prerequisites"]
+        run_or_explain(command, "build what the tests depend on")
 
 
 def _uses_ninja(root: Path) -> bool:

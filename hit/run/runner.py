@@ -150,7 +150,8 @@ class Runner:
     def _on_built(self, index: int) -> None:
         job = self._agenda.jobs[index]
         if failure := next(filter(None, (self._fates[build] for build in job.needs)), None):
-            options = (*job.options, f"--unbuilt={failure.reason}")
+            kind = "unbuilt" if failure.is_proven else "refused"
+            options = (*job.options, f"--{kind}={failure.reason}")
             job = job._replace(options=options, command=(), demand=Demand(), log=failure.log)
         elif job.only_builds:
             return

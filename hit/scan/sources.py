@@ -1,6 +1,5 @@
 """Reads each source file once, and answers questions about its text."""
 
-import hashlib
 import os
 import re
 from collections.abc import Sequence
@@ -43,7 +42,6 @@ class Sources:
 
     def __init__(self) -> None:
         self._texts: dict[Path, str] = {}
-        self._digests: dict[Path, str] = {}
         self._includes: dict[Path, list[str]] = {}
         self._headers: dict[tuple[str, str], Path | None] = {}
         self._included: dict[tuple[Path, ...], dict[Path, list[Path]]] = {}
@@ -64,12 +62,6 @@ class Sources:
             return self._read(path)
         except SourceError:
             return ""
-
-    def digest(self, path: Path) -> str:
-        if path not in self._digests:
-            data = self.text(path).encode("utf-8", "surrogateescape")
-            self._digests[path] = hashlib.sha256(data).hexdigest()
-        return self._digests[path]
 
     def included_names(self, path: Path) -> list[str]:
         if path not in self._includes:

@@ -1,6 +1,5 @@
 """What `hit run` builds, with the CPU device's real compiler."""
 
-import os
 import subprocess
 
 import pytest
@@ -177,17 +176,6 @@ def test_a_build_finds_the_files_that_its_words_name(hit, tree):
         body = '#include "f.h"\n' + PRINTS('f() ? "" : "PASSED"')
         tree.source(f"{name}.c", *builds, "TEST: %t", body=body)
     assert hit.run(tree, "-j1").verdicts == dict.fromkeys(cases, "passed")
-
-
-def test_a_source_is_rebuilt_when_an_older_copy_comes_back(hit, tree):
-    header = tree.write("value.h", '#define VALUE "PASSED"\n')
-    body = '#include "value.h"\n' + PRINTS("VALUE")
-    tree.source("a.c", "BUILD: %t %s", "TEST: %t", body=body)
-    tree.source("b.c", "BUILD_CMD: %t %cc %S/%s -o %T/%t", "TEST: %t", body=body)
-    assert hit.run(tree).status == 0
-    header.write_text('#define VALUE "wrong"\n')
-    os.utime(header, (1e9, 1e9))
-    assert hit.run(tree).verdicts == {"a": "failed", "b": "failed"}
 
 
 def test_a_deleted_program_comes_back_though_its_command_has_no_o(hit, tree):

@@ -50,7 +50,7 @@ def project(request, tmp_path):
 
 
 def c_test(tree, name, *more):
-    command = "BUILD_CMD: %t echo >> %t.count; %cc %S/%s -o %T/%t"
+    command = "BUILD_CMD: %t echo >> %B/../../%t.count; %cc %S/%s -o %T/%t"
     return tree.source(f"tests/{name}.c", command, "TEST: %t", *more, body=PASSES)
 
 
@@ -102,10 +102,10 @@ def test_the_next_build_picks_up_each_change_and_nothing_else(project):
     assert len(project.names()) == 3
     c_test(tree, "b", "TEST: %t again")
     assert "hit: 4 passed" in project.make("check").stdout
-    assert (project.build / "a.count").read_text() == "\n"
+    assert (project.tree / "a.count").read_text() == "\n"
 
     tree.write("tests/value.h", '#define VALUE "wrong"')
-    assert "is older than" in project.ctest("-V", "-R", "a.tst").stdout
+    assert "value.h has changed" in project.ctest("-V", "-R", "a.tst").stdout
     assert "hit: 1 passed, 3 failed" in project.make("check").stdout
 
     (tree / "tests/b.c").unlink()
@@ -201,3 +201,33 @@ def test_a_selection_builds_side_by_side(project):
         project.tree.source(f"tests/{name}.c", meet.format(other))
     project.configure("hit_add_directory_recursive(tests x)")
     assert "hit: 2 built" in project.make("check", HIT_ARGS="-j2 -R x/[ab]").stdout
+
+
+def test_a_build_sees_directives_under_an_old_date_and_clean_rebuilds(project):
+    project.tree.write("tests/value.h", '#define VALUE "PASSED"')
+    path = c_test(project.tree, "a")
+    project.configure("hit_add_directory_recursive(tests x)")
+    assert "Building" in project.make("build_tests").stdout
+    assert project.make("clean").returncode == 0
+    assert "Building" in project.make("build_tests").stdout
+    path.write_text(path.read_text().replace("TEST: %t", "TEST: %t EXPECT_EXIT 3"))
+    os.utime(path, (1e9, 1e9))
+    assert "since its tests were planned" in project.ctest("-V").stdout
+    assert project.make("build_tests").returncode == 0
+    assert "hit: failed" in project.ctest("-V").stdout
+
+
+def test_check_first_builds_what_the_project_made_the_tests_depend_on(project):
+    c_test(project.tree, "a")
+    project.tree.write("value.in", '#define VALUE "PASSED"')
+    calls = """
+        add_custom_target(values cp ${CMAKE_SOURCE_DIR}/value.in value.h VERBATIM)
+        include_directories(${CMAKE_BINARY_DIR})
+        hit_add_directory_recursive(tests x)
+        cmake_language(DEFER CALL add_dependencies x.a values)
+    """
+    project.configure(calls)
+    assert "hit: 1 passed" in project.make("check").stdout
+    project.tree.write("value.in", '#define VALUE "wrong"')
+    assert project.make("x.a").returncode == 0
+    assert "hit: failed" in project.ctest("-V").stdout
