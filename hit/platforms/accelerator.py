@@ -19,17 +19,12 @@ _JOBS_OF_SAMPLE = 2
 """One for the device, and one for the host."""
 
 
-def quickest_prefix(
-    hip: Installation, variables: Mapping[str, str], llvm: Path | None
-) -> tuple[Path, str]:
-    """Returns the prefix to build with, and whether its headers are precompiled and why.
-
-    `llvm` holds the clang that hipcc runs. Each clang is checked once.
-    """
+def quickest_prefix(hip: Installation, variables: Mapping[str, str]) -> tuple[Path, str]:
+    """Returns the prefix to build with, and whether its headers are precompiled and why."""
     stock = uniform_prefix(hip, variables)
     if os.environ.get("HIT_STOCK_HIPCC"):
         return stock, "not precompiled, as HIT_STOCK_HIPCC is set"
-    if llvm is None:
+    if hip.llvm is None:
         return stock, "not precompiled, as hipcc does not say which clang it runs"
     tools = installed_project("hipcc accelerator", resources.PRECOMPILE, [])
     quick = uniform_prefix(hip, variables, through=[tools / "bin/hit-hipcc"])
@@ -38,7 +33,7 @@ def quickest_prefix(
         print("hit: checking precompiled headers, once for this toolchain", file=sys.stderr)
         (folder / "objection").write_text(_objection(stock, quick))
 
-    clang = llvm / "bin/clang"
+    clang = hip.llvm.clang
     try:
         verdict = cached("accelerator-check", [str(quick), identity_of(clang)], make)
         objection = (verdict / "objection").read_text()

@@ -6,12 +6,14 @@ from pathlib import Path
 from hit import resources
 from hit.errors import HitError
 from hit.files import absolute
-from hit.platforms.cache import contents_of, installed_project
+from hit.platforms.cache import contents_of, identity_of, installed_project
 from hit.platforms.installation import find_installation
 from hit.platforms.toolchain import Toolchain
 
 
 class Cpu(Toolchain):
+    """A prefix whose hipcc compiles kernels for this machine's processor."""
+
     platform = "cpu"
 
     def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
@@ -31,10 +33,14 @@ def find() -> Cpu:
         return toolchain
     hip = find_installation()
     basis = f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})"
-    settings = [f"-DHIT_HIPCC={hip.hipcc}"]
-    settings += [f"-DHIT_LLVM_CONFIG={os.environ.get('HIT_LLVM_CONFIG', '')}"]
-    inputs = [hip.identity, contents_of(resources.PRECOMPILE)]
-    prefix = installed_project("CPU device", resources.CPU_DEVICE, settings, *inputs, basis=basis)
+    llvm_config = os.environ.get("HIT_LLVM_CONFIG", "")
+    settings = [f"-DHIT_HIPCC={hip.hipcc}", f"-DHIT_LLVM_CONFIG={llvm_config}"]
+    # Clang may be upgraded, or chosen by HIP_CLANG_PATH, while hipcc stays the same.
+    compilers = [identity_of(each) for each in (hip.llvm and hip.llvm.clang, llvm_config) if each]
+    inputs = [hip.identity, hip.variables, compilers, contents_of(resources.PRECOMPILE)]
+    prefix = installed_project(
+        "CPU device", resources.CPU_DEVICE, settings, *inputs, basis=basis, variables=hip.variables
+    )
     return _in(prefix, f"the CPU device on {basis}")
 
 

@@ -1,20 +1,45 @@
-"""Finds the installed HIP, in ROCm's layout, Debian's or a relocated one."""
+"""Finds the installed HIP: a distribution's, AMD's packages or wheels, or a relocated copy."""
 
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from hit.errors import HitError
-from hit.files import absolute
 from hit.platforms.cache import cached, identity_of
+from hit.platforms.places import find_hipcc, rocm_folders
+from hit.processes import output_of
+
+_HEADER = "include/hip/hip_runtime.h"
+_BITCODE_PLACES = (
+    "amdgcn/bitcode",
+    "lib/llvm/amdgcn/bitcode",
+    "lib/llvm/lib/clang/*/lib/amdgcn/bitcode",
+    "lib/llvm/lib/clang/*/amdgcn/bitcode",
+)
+_SECONDS_TO_UNPACK = 600
+"""The wheels unpack their development files when one of their programs is first called."""
+
+
+@dataclass(frozen=True)
+class Llvm:
+    """The LLVM whose clang hipcc runs."""
+
+    prefix: Path
+    major: int
+
+    @property
+    def clang(self) -> Path:
+        return self.prefix / "bin/clang"
 
 
 @dataclass(frozen=True)
 class Installation:
+    """An installed HIP. Its hipcc needs `variables` to find the rest of it."""
+
     hipcc: Path
     root: Path
     """Holds include/hip."""
@@ -35,18 +60,52 @@ class Installation:
         patterns = ("lib/libamdhip64.so", "lib64/libamdhip64.so", "lib/*/libamdhip64.so")
         return next((path.parent for each in patterns for path in self.root.glob(each)), None)
 
+    @property
+    def rocm_root(self) -> Path | None:
+        """The folder of a ROCm that brings its own LLVM, as AMD's do."""
+        roots = [self.root, self.root.parent] if self.root.name == "hip" else [self.root]
+        return next((root for root in roots if _llvm_programs_in(root)), None)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Without them, some hipccs take /opt/rocm's parts, or the distribution's."""
+        variables = {"HIP_PATH": str(self.root)}
+        if rocm := self.rocm_root:
+            variables["ROCM_PATH"] = str(rocm)
+            if not os.environ.get("HIP_CLANG_PATH"):
+                variables["HIP_CLANG_PATH"] = str(_llvm_programs_in(rocm))
+            found = (path for each in _BITCODE_PLACES for path in rocm.glob(f"{each}/ocml.bc"))
+            # hipcc reads the first name, and clang the second.
+            names = ("DEVICE_LIB_PATH", "HIP_DEVICE_LIB_PATH")
+            if (ocml := next(found, None)) and not any(map(os.environ.get, names)):
+                variables |= dict.fromkeys(names, str(ocml.parent))
+        return variables
+
+    @cached_property
+    def llvm(self) -> Llvm | None:
+        """None if hipcc has no clang to ask, as on a host for NVIDIA's GPUs."""
+
+        def make(folder: Path) -> None:
+            question = [str(self.hipcc), "--offload-arch=gfx90a", "-print-resource-dir"]
+            answer = output_of(question, {**self.variables, "HIP_PLATFORM": "amd"})[1]
+            if not (resources := re.search(r"^/.*/lib(?:64)?/clang/\d.*$", answer, re.MULTILINE)):
+                raise HitError(answer)  # It may be installed by the next time.
+            (folder / "resources").symlink_to(resources[0])
+
+        settings = [self.variables, *map(os.environ.get, ("HIP_CLANG_PATH", "ROCM_PATH"))]
+        try:
+            link = cached("clang-of-hipcc", [self.identity, settings], make) / "resources"
+        except HitError:
+            return None
+        resources = link.readlink()
+        return Llvm(resources.parents[2].resolve(), int(re.split(r"\D", resources.name)[0]))
+
 
 def find_installation() -> Installation:
-    for variable in ("HIP_PATH", "ROCM_PATH"):
-        if value := os.environ.get(variable):
-            for hipcc in (absolute(value) / "bin/hipcc", absolute(value) / "hip/bin/hipcc"):
-                if hipcc.is_file():
-                    return _installation_of(hipcc, variable)
-            raise HitError(f"{variable} is {value}, which has no bin/hipcc", "correct or unset it")
-    if on_path := shutil.which("hipcc"):
-        return _installation_of(absolute(on_path), "PATH")
-    if (usual := Path("/opt/rocm/bin/hipcc")).is_file():
-        return _installation_of(usual, "ROCm's usual place")
+    if found := find_hipcc():
+        return _installation_of(*found)
+    if rocms := rocm_folders():
+        raise HitError(f"the ROCm in {rocms[0]} has no hipcc", "install AMD's hipcc and hip-dev")
     raise HitError(
         "hipcc was not found on PATH, by HIP_PATH or by ROCM_PATH",
         "install it (on Debian: apt-get install hipcc), or set HIP_PATH to its prefix",
@@ -54,13 +113,52 @@ def find_installation() -> Installation:
 
 
 def _installation_of(hipcc: Path, found_by: str) -> Installation:
-    for root in (hipcc.resolve().parent.parent, hipcc.parent.parent):
-        if (root / "include/hip/hip_runtime.h").is_file():
-            return Installation(hipcc, root, found_by)
-    raise HitError(
-        f"{hipcc} has no include/hip beside its bin folder",
-        "install HIP's headers there (on Debian: libamdhip64-dev), or set HIP_PATH",
-    )
+    beside = (hipcc.resolve().parent.parent, hipcc.parent.parent)
+    root = next((each for each in beside if (each / _HEADER).is_file()), None) or _ask_root(hipcc)
+    if root is None:
+        raise HitError(
+            f"{hipcc} has no include/hip beside its bin folder",
+            "install HIP's headers there (AMD's hip-dev, or Debian's libamdhip64-dev), "
+            "or set HIP_PATH",
+        )
+    own = root / "bin/hipcc"
+    return Installation(own if own.is_file() else hipcc, _with_linker_names(root), found_by)
+
+
+def _ask_root(hipcc: Path) -> Path | None:
+    """The wheels' hipcc is a Python script that starts the real one, and so is their hipconfig."""
+    hipconfig = hipcc.with_name("hipconfig")
+    if not os.access(hipconfig, os.X_OK):
+        return None
+    question = ["env", "-u", "HIP_PATH", "-u", "ROCM_PATH", "HIP_PLATFORM=amd", str(hipconfig)]
+    lines = output_of([*question, "--path"], timeout=_SECONDS_TO_UNPACK)[1].splitlines()
+    roots = (Path(line) for line in lines if line.startswith("/"))
+    return next((root.resolve() for root in roots if os.path.isfile(root / _HEADER)), None)
+
+
+def _llvm_programs_in(rocm: Path) -> Path | None:
+    folders = (rocm / "lib/llvm/bin", rocm / "llvm/bin")
+    return next((each for each in folders if (each / "clang").is_file()), None)
+
+
+def _with_linker_names(root: Path) -> Path:
+    """A wheel holds no links, and so libamdhip64.so.7 but no libamdhip64.so. A mirror has both."""
+    libraries = root / "lib"
+    if (libraries / "libamdhip64.so").exists() or not any(libraries.glob("libamdhip64.so.*")):
+        return root
+
+    def make(mirror: Path) -> None:
+        (mirror / "lib").mkdir()
+        links = {path.relative_to(root): path for path in [*root.iterdir(), *libraries.iterdir()]}
+        for library in sorted(libraries.glob("*.so.*")):
+            links.setdefault(Path("lib", library.name.partition(".so.")[0] + ".so"), library)
+        if (libraries / "llvm").is_dir():
+            links.setdefault(Path("llvm"), libraries / "llvm")
+        del links[Path("lib")]
+        for name, target in links.items():
+            (mirror / name).symlink_to(target)
+
+    return cached("rocm-mirror", [str(root), sorted(os.listdir(libraries))], make)
 
 
 def uniform_prefix(
@@ -73,7 +171,7 @@ def uniform_prefix(
 
     That hipcc passes `genco` on in place of `--genco`, and starts the real one `through` a tool.
     """
-    settings = {"HIP_PATH": str(installation.root), **variables}
+    settings = {**installation.variables, **variables}
     script = "\n".join(
         [
             "#!/bin/sh",
