@@ -61,10 +61,13 @@ def started(
 
 
 def output_of(
-    command: Sequence[str | Path], variables: Mapping[str, str] | None = None, timeout: float = 60
+    command: Sequence[str | Path],
+    variables: Mapping[str, str] | None = None,
+    timeout: float = 60,
+    cwd: Path | None = None,
 ) -> tuple[bool, str]:
     """Whether the command succeeded in time, and what it printed."""
-    with started(command, variables) as process:
+    with started(command, variables, cwd) as process:
         try:
             output = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:

@@ -143,7 +143,10 @@ def test_options_of(arguments: argparse.Namespace) -> TestOptions:
 
 
 def wishes_of(arguments: argparse.Namespace) -> Wishes:
-    return Wishes(arguments.platform, arguments.arch, arguments.devices, arguments.sanitize)
+    launcher = () if arguments.debug else tuple(arguments.launcher)  # gdb runs without it.
+    return Wishes(
+        arguments.platform, arguments.arch, arguments.devices, arguments.sanitize, launcher
+    )
 
 
 def filter_of(arguments: argparse.Namespace, configuration: str | None = None) -> Filter:

@@ -1,62 +1,118 @@
 """Asks a platform for its devices, and whether they still answer."""
 
 import os
-import shutil
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
-from hit.platforms.cache import cached, contents_of, cxx, identity_of, run_or_explain
+from hit.platforms.cache import cache_root, cached, contents_of, cxx, identity_of, run_or_explain
+from hit.platforms.gpus import advice_on_devices
+from hit.platforms.table import PLATFORMS
 from hit.platforms.toolchain import Toolchain
 from hit.processes import output_of
 
 _PROBES = resources.LAUNCHER / "probe"
 _SECONDS_TO_ANSWER = 60
+_SECONDS_THROUGH_A_LAUNCHER = 600
+"""`srun` waits in a queue, and an emulator is slow."""
+_LINES_SHOWN = 10
+# A launcher may print anything before a line of the probe's, and between them.
+_DEVICE = re.compile(r"<hit-device\t(\d+)\t(.*)\t(.*)>")
+_MASK = re.compile(r"<hit-mask\t(\w+)\t(.*)>")
+_ERROR = re.compile(r"<hit-error\t(.*)>")
 
 
 @dataclass(frozen=True)
 class Device:
+    """One device that tests may use."""
+
     index: int
     """Among those that our device mask leaves."""
     architecture: str
     name: str
 
 
-def gpu_vendors_present(root: Path = Path("/")) -> dict[str, str]:
+class ProbeNotRun(HitError):
+    """A launcher ended without a word from the probe."""
+
+
+def gpu_vendors_present() -> dict[str, str]:
     """The platforms whose driver shows a GPU, with the sign of it. Needs no toolchain."""
-    signs = {}
-    if node := next(root.glob("dev/nvidia[0-9]*"), None):
-        signs["nvidia"] = f"{node} exists"
-    elif shutil.which("nvidia-smi") and output_of(["nvidia-smi", "-L"])[1].startswith("GPU "):
-        signs["nvidia"] = "nvidia-smi lists a GPU"
-    if (root / "dev/kfd").exists():
-        signs["amd"] = f"{root / 'dev/kfd'} exists"
-    return signs
+    signs = {name: each.sign_of_gpu and each.sign_of_gpu() for name, each in PLATFORMS.items()}
+    return {name: sign for name, sign in signs.items() if sign}
 
 
 def probe_devices(toolchain: Toolchain) -> list[Device]:
+    """Also tells the toolchain if its launcher sets a device mask."""
     command = [cxx(), *toolchain.host_flags(), str(_PROBES / "devices.cpp")]
     program = _built("device-probe", toolchain, command + toolchain.host_libraries())
-    works, output = output_of([program], toolchain.environment(), _SECONDS_TO_ANSWER)
-    rows = [line.split("\t") for line in output.splitlines() if line.count("\t") == 1]
-    if not works or not rows:
-        masks = [f"{v}='{os.environ[v]}'" for v in toolchain.mask_variables if v in os.environ]
-        hint = "check the driver, and your access to the device's files in /dev"
-        raise HitError(
-            f"no usable {toolchain.platform} device: {output}",
-            f"the device mask is {' '.join(masks)}" if masks else hint,
-        )
-    return [Device(index, *row) for index, row in enumerate(rows)]
+    probe = [str(program), *toolchain.mask_variables]
+    output = _run(toolchain, probe)
+    # A launcher may run several copies, which list the same devices.
+    rows = {int(index): row for index, *row in _DEVICE.findall(output)}
+    if not rows or f"<hit-count\t{len(rows)}>" not in output:
+        raise _no_device(toolchain, output)
+    if toolchain.launcher and _launcher_sets_a_mask(toolchain, probe, output):
+        toolchain.allot_after_launcher()
+    return [Device(index, *row) for index, row in sorted(rows.items())]
 
 
 def run_one_kernel(toolchain: Toolchain, devices: list[Device]) -> str | None:
     """Returns what went wrong, if anything did. Other devices may be someone else's."""
     command = [str(toolchain.hipcc), *toolchain.hipcc_flags(), str(_PROBES / "kernel.cpp")]
     program = _built("kernel-probe", toolchain, command)
-    indices = [str(device.index) for device in devices]
-    works, output = output_of([program, *indices], toolchain.environment(), _SECONDS_TO_ANSWER)
-    return None if works else output or "the test kernel crashed"
+    output = _run(toolchain, [str(program), *(str(device.index) for device in devices)])
+    if "<hit-passed>" in output:
+        return None
+    return _cause(output) or "the test kernel crashed"
+
+
+def _launcher_sets_a_mask(toolchain: Toolchain, probe: list[str], output: str) -> bool:
+    ours = {name: os.environ[name] for name in toolchain.mask_variables if name in os.environ}
+    narrowed = {name: mask.partition(",")[0] for name, mask in ours.items()}
+    if dict(_MASK.findall(output)) != ours:
+        return True
+    # Inside an allocation, srun may set the very mask that we inherited.
+    return narrowed != ours and dict(_MASK.findall(_run(toolchain, probe, narrowed))) != narrowed
+
+
+def _no_device(toolchain: Toolchain, output: str) -> HitError:
+    problem = f"no usable {toolchain.platform} device"
+    if toolchain.launcher:
+        problem += f" through {toolchain.launcher[0]}"
+        if "<hit-started>" not in output:
+            return ProbeNotRun(
+                f"{problem}: it did not run the device probe: {_cause(output) or 'no output'}",
+                f"give --launcher absolute paths, and let it reach {cache_root()}",
+            )
+    masks = " ".join(f"{name}='{mask}'" for name, mask in dict(_MASK.findall(output)).items())
+    return HitError(
+        f"{problem}: {_cause(output) or 'the probe crashed'}",
+        f"the device mask is {masks}" if masks else advice_on_devices(),
+    )
+
+
+def _run(
+    toolchain: Toolchain, probe: Sequence[str], variables: Mapping[str, str] | None = None
+) -> str:
+    """The exit status is left out, as a launcher may give its own."""
+    environment = {**toolchain.environment(), **(variables or {})}
+    if not toolchain.launcher:
+        return output_of(probe, environment, _SECONDS_TO_ANSWER)[1]
+    # A profiler leaves files in its working folder.
+    with tempfile.TemporaryDirectory(prefix="probe-", dir=cache_root()) as folder:
+        command = [*toolchain.launcher, *probe]
+        return output_of(command, environment, _SECONDS_THROUGH_A_LAUNCHER, Path(folder))[1]
+
+
+def _cause(output: str) -> str:
+    """The probe's error, after the last of what the runtime and the launcher printed."""
+    lines = [line for line in output.splitlines() if "<hit-" not in line][-_LINES_SHOWN:]
+    return "\n".join([*lines, *_ERROR.findall(output)[:1]])
 
 
 def _built(name: str, toolchain: Toolchain, command: list[str]) -> Path:
@@ -65,6 +121,4 @@ def _built(name: str, toolchain: Toolchain, command: list[str]) -> Path:
         run_or_explain([*command, "-o", folder / "probe"], purpose)
 
     inputs = [command, contents_of(_PROBES), identity_of(command[0]), toolchain.description]
-    if toolchain.platform == "nvidia":
-        inputs.append(contents_of(resources.NVIDIA_BRIDGE))
     return cached(name, inputs, make) / "probe"

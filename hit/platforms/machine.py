@@ -2,31 +2,19 @@
 
 import os
 import re
+import shutil
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
-from hit.platforms import amd, cpu, nvidia
 from hit.platforms.cache import installed_project
-from hit.platforms.devices import Device, gpu_vendors_present, probe_devices
+from hit.platforms.devices import Device, ProbeNotRun, gpu_vendors_present, probe_devices
+from hit.platforms.table import PLATFORMS, Platform
 from hit.platforms.toolchain import Toolchain
 
-_FINDERS: dict[str, Callable[[], Toolchain]] = {
-    "amd": amd.find,
-    "nvidia": nvidia.find,
-    "cpu": cpu.find,
-}
-PLATFORM_CHOICES = ("auto", *_FINDERS)
-_ARCHITECTURES = {
-    "amd": (
-        re.compile(r"gfx(?:[0-9a-f]{3,4}|\d+(?:-\d+)?-generic)(?::\w+[+-])*|amdgcnspirv"),
-        "gfx90a:xnack-,gfx1100,gfx11-generic",
-    ),
-    "nvidia": (re.compile(r"sm_\d+[a-z]?"), "sm_90"),
-}
+PLATFORM_CHOICES = ("auto", *sorted(PLATFORMS))
 
 
 @dataclass
@@ -37,10 +25,13 @@ class Wishes:
     architectures: str = ""
     devices: list[int] = field(default_factory=list)
     sanitizer: str | None = None
+    launcher: tuple[str, ...] = ()
 
 
 @dataclass
 class Machine:
+    """The toolchain, the tools and the devices of one run."""
+
     toolchain: Toolchain
     tools: Path
     """The prefix that holds the launcher."""
@@ -48,14 +39,17 @@ class Machine:
     notes: list[str]
 
     @property
+    def platform(self) -> Platform:
+        return PLATFORMS[self.toolchain.platform]
+
+    @property
     def has_private_devices(self) -> bool:
-        """Each process has a CPU device of its own, unless asked to act as a GPU host."""
-        return self.toolchain.platform == "cpu" and "HIT_CPU_DEVICES" not in os.environ
+        return self.platform.has_private_devices()
 
     def describe_devices(self) -> str:
         names = Counter(device.name for device in self.devices)
         listed = ", ".join(name if n == 1 else f"{n} x {name}" for name, n in names.items())
-        if self.toolchain.platform == "cpu":
+        if not self.platform.architectures:
             return listed
         return f"{listed or 'no device'}, {' '.join(self.toolchain.architectures)}"
 
@@ -66,25 +60,30 @@ def choose_platform(wish: str) -> tuple[str, str]:
         raise HitError(f"unknown platform '{wish}'", f"choose from {', '.join(PLATFORM_CHOICES)}")
     if wish != "auto":
         return wish, "as asked"
-    present = gpu_vendors_present()
-    # With two vendors' GPUs, the AMD one is most often only built into the processor.
-    return next(iter(present.items()), ("cpu", "no GPU is present"))
+    without_gpu = next(name for name, platform in PLATFORMS.items() if not platform.sign_of_gpu)
+    return next(iter(gpu_vendors_present().items()), (without_gpu, "no GPU is present"))
 
 
 def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
     """Without `needs_device`, a machine that can only build is no error."""
+    record = PLATFORMS[platform]
     try:
-        toolchain = _FINDERS[platform]()
-        notes = list(toolchain.notes)
-        toolchain.architectures = _asked_architectures(platform, wishes.architectures)
+        architectures = _asked_architectures(record, wishes.architectures)
+        toolchain = record.find()
+        toolchain.architectures = architectures
+        # A host that only builds may lack the launcher, and asks it only what to build for.
+        lacks_architectures = record.architectures and not architectures
+        if needs_device or (lacks_architectures and any(map(shutil.which, wishes.launcher[:1]))):
+            toolchain.launcher = wishes.launcher
         devices = _devices(toolchain, wishes, needs_device or wishes.platform == "auto")
     except HitError as error:
-        if wishes.platform == "auto" and platform != "cpu":
+        if wishes.platform == "auto" and record.sign_of_gpu:
             raise HitError(
                 f"an {platform} GPU is present, but cannot be used: {error}",
                 "mend that, or choose the CPU device with --platform cpu",
             ) from None
         raise
+    notes = list(toolchain.notes)
     if not toolchain.architectures:
         toolchain.architectures = tuple(sorted({device.architecture for device in devices}))
     if not toolchain.architectures:
@@ -98,27 +97,25 @@ def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
     return Machine(toolchain, installed_project("launcher", resources.LAUNCHER, []), devices, notes)
 
 
-def _asked_architectures(platform: str, wish: str) -> tuple[str, ...]:
+def _asked_architectures(platform: Platform, wish: str) -> tuple[str, ...]:
     """Takes bare names, and the flags that OFFLOAD_ARCH_STR has always held."""
-    wish = wish or os.environ.get("OFFLOAD_ARCH_STR", "")
-    if platform == "amd":
-        wish = wish or os.environ.get("HCC_AMDGPU_TARGET", "")
-    if platform not in _ARCHITECTURES:
+    if not (form := platform.architectures):
         return ()
-    form, example = _ARCHITECTURES[platform]
+    wish = wish or next(filter(None, map(os.environ.get, form.variables)), "")
     names = [word.rpartition("=")[2] for word in re.split(r"[\s,;]+", wish) if word]
     for name in names:
-        if not form.fullmatch(name):
-            raise HitError(f"'{name}' is no {platform} architecture", f"write it as in {example}")
+        if not re.fullmatch(form.pattern, name):
+            raise HitError(
+                f"'{name}' is no {platform.name} architecture", f"write it as in {form.example}"
+            )
     return tuple(dict.fromkeys(names))
 
 
 def _devices(toolchain: Toolchain, wishes: Wishes, are_required: bool) -> list[Device]:
-    may_have_some = toolchain.platform in ("cpu", *gpu_vendors_present())
-    if not are_required and not may_have_some:
+    if not (are_required or toolchain.launcher or _host_may_have_devices(toolchain)):
         return []
     try:
-        visible = probe_devices(toolchain)
+        visible = _visible_devices(toolchain)
     except HitError:
         if are_required:
             raise
@@ -129,3 +126,22 @@ def _devices(toolchain: Toolchain, wishes: Wishes, are_required: bool) -> list[D
             "devices count from 0, within the inherited device mask",
         )
     return [each for each in visible if not wishes.devices or each.index in wishes.devices]
+
+
+def _visible_devices(toolchain: Toolchain) -> list[Device]:
+    try:
+        return probe_devices(toolchain)
+    except ProbeNotRun:
+        # A launcher may be made for the tests alone, and those get their own verdicts.
+        if not _host_may_have_devices(toolchain):
+            raise
+        toolchain.notes.append(
+            f"{toolchain.launcher[0]} did not run the device probe, so this host was asked"
+        )
+        toolchain.launcher = ()
+        return probe_devices(toolchain)
+
+
+def _host_may_have_devices(toolchain: Toolchain) -> bool:
+    sign_of_gpu = PLATFORMS[toolchain.platform].sign_of_gpu
+    return not sign_of_gpu or bool(sign_of_gpu())

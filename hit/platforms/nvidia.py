@@ -69,7 +69,7 @@ class Nvidia(Toolchain):
             )
         self.sanitizer = sanitizer
 
-    def test_wrapper(self) -> list[str]:
+    def sanitizer_command(self) -> list[str]:
         if not self.sanitizer:
             return []
         return [

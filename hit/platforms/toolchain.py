@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from hit import resources
 from hit.errors import HitError
 
 
@@ -20,14 +21,10 @@ class Adapted:
 
 @dataclass
 class Toolchain:
+    """A platform's compilers and runtime, as set up for one run."""
+
     platform: ClassVar[str]
     options_section: ClassVar[str] = "CLANG_OPTIONS"
-    mask_variables: ClassVar[tuple[str, ...]] = (
-        "HIP_VISIBLE_DEVICES",
-        "CUDA_VISIBLE_DEVICES",
-        "ROCR_VISIBLE_DEVICES",
-    )
-    """Each selects among the devices that the later ones leave."""
     architecture_without_device: ClassVar[str] = "gfx906"
     platform_macros: ClassVar[tuple[str, ...]] = ("-D__HIP_PLATFORM_AMD__",)
     """HIP's headers need these in a file that is not compiled as HIP."""
@@ -40,6 +37,13 @@ class Toolchain:
     """What each run with this toolchain should tell its user."""
     findings: dict[str, str] = field(default_factory=dict)
     """What only `hit doctor` shows, by subject."""
+    launcher: tuple[str, ...] = ()
+    """The user's words before each program that needs a device, our probes too."""
+    mask_variables: tuple[str, ...] = field(
+        default=("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"), init=False
+    )
+    """Each selects among the devices that the later ones leave. A platform may have others."""
+    _allotment: tuple[str, ...] = field(default=(), init=False)
 
     @cached_property
     def hipcc(self) -> Path:
@@ -81,8 +85,17 @@ class Toolchain:
         )
 
     def test_wrapper(self) -> list[str]:
-        """The words before each test's command."""
+        """The words between the user's launcher and each test's command."""
+        return [*self._allotment, *self.sanitizer_command()]
+
+    def sanitizer_command(self) -> list[str]:
         return []
+
+    def allot_after_launcher(self) -> None:
+        """A launcher that sets a mask would undo ours, so the allotment is carried past it."""
+        script = resources.LAUNCHER / "probe/allot.sh"
+        self._allotment = ("sh", str(script), " ".join(self.mask_variables))
+        self.mask_variables = ("HIT_ALLOTTED_DEVICES",)
 
     def environment(self) -> dict[str, str]:
         """For running our own probes; the launcher does the same for tests."""

@@ -1,24 +1,32 @@
-// Prints "architecture<TAB>name" for each visible device, or why there is none.
+// probe VARIABLE...: prints those of these device masks that are set, then each visible device, or
+// why there is none. The brackets set its words apart from what a launcher prints.
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 static int report(hipError_t error) {
-  std::printf("%s (%s)\n", hipGetErrorString(error), hipGetErrorName(error));
+  std::printf("<hit-error\t%s (%s)>\n", hipGetErrorString(error), hipGetErrorName(error));
   return 1;
 }
 
-int main() {
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // The runtime may crash.
+  std::puts("<hit-started>");
+  for (int i = 1; i < argc; ++i) {
+    if (const char* mask = std::getenv(argv[i])) std::printf("<hit-mask\t%s\t%s>\n", argv[i], mask);
+  }
   int count = 0;
   if (const hipError_t error = hipGetDeviceCount(&count)) return report(error);
+  if (count == 0) return report(hipErrorNoDevice);
   for (int index = 0; index < count; ++index) {
     hipDeviceProp_t device;
     if (const hipError_t error = hipGetDeviceProperties(&device, index)) return report(error);
 #ifdef __HIP_PLATFORM_NVIDIA__
-    std::printf("sm_%d%d\t%s\n", device.major, device.minor, device.name);
+    std::printf("<hit-device\t%d\tsm_%d%d\t%s>\n", index, device.major, device.minor, device.name);
 #else
-    std::printf("%s\t%s\n", device.gcnArchName, device.name);
+    std::printf("<hit-device\t%d\t%s\t%s>\n", index, device.gcnArchName, device.name);
 #endif
   }
-  return count > 0 ? 0 : report(hipErrorNoDevice);
+  std::printf("<hit-count\t%d>\n", count);
 }

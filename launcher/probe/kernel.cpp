@@ -32,5 +32,5 @@ int main(int argc, char** argv) {
       }
     }
   }
-  std::puts("PASSED");
+  std::puts("<hit-passed>");
 }

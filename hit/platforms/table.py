@@ -1,0 +1,65 @@
+"""The platforms. A new one is a module with a `Toolchain` and its `find`, and a row here."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hit.platforms import amd, cpu, gpus, nvidia
+from hit.platforms.toolchain import Toolchain
+
+
+@dataclass(frozen=True)
+class Architectures:
+    """How a platform names the targets that it builds for."""
+
+    pattern: str
+    example: str
+    variables: tuple[str, ...] = ("OFFLOAD_ARCH_STR",)
+    """Without --arch, the first of these that is set lists them."""
+
+
+@dataclass(frozen=True)
+class Platform:
+    """What is known of a platform before its toolchain is found."""
+
+    name: str
+    find: Callable[[], Toolchain]
+    sign_of_gpu: Callable[[], str] | None = None
+    """None for a platform that needs no GPU."""
+    architectures: Architectures | None = None
+    """None if there is no choice."""
+    has_private_devices: Callable[[], bool] = lambda: False
+    """Whether each process has devices of its own, so that none need allotting."""
+    needs_llvm_library: bool = False
+    headers: tuple[tuple[str, str], ...] = ()
+    """The other Debian packages that it needs, each with a header by which it is known."""
+
+
+# `auto` takes the first whose GPU is present. With two vendors' GPUs, the AMD one is most often
+# only built into the processor.
+PLATFORMS = {
+    platform.name: platform
+    for platform in (
+        Platform(
+            "nvidia", nvidia.find, gpus.sign_of_nvidia, Architectures(r"sm_\d+[a-z]?", "sm_90")
+        ),
+        Platform(
+            "amd",
+            amd.find,
+            gpus.sign_of_amd,
+            Architectures(
+                r"gfx(?:[0-9a-f]{3,4}|\d+(?:-\d+)?-generic)(?::\w+[+-])*|amdgcnspirv",
+                "gfx90a:xnack-,gfx1100,gfx11-generic",
+                ("OFFLOAD_ARCH_STR", "HCC_AMDGPU_TARGET"),
+            ),
+        ),
+        Platform(
+            "cpu",
+            cpu.find,
+            # That variable asks it to act as a GPU host.
+            has_private_devices=lambda: "HIT_CPU_DEVICES" not in os.environ,
+            needs_llvm_library=True,
+            headers=(("libboost-context-dev", "boost/context/detail/fcontext.hpp"),),
+        ),
+    )
+}
