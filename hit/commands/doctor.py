@@ -2,18 +2,24 @@
 
 import argparse
 import shutil
+import sys
+from pathlib import Path
 
+import hit
 from hit import resources
 from hit.commands import options
 from hit.errors import HitError
 from hit.platforms.cache import cache_root, cxx
 from hit.platforms.devices import gpu_vendors_present, run_one_kernel
-from hit.platforms.machine import choose_platform, prepare
+from hit.platforms.machine import Wishes, choose_platform, prepare
 from hit.processes import output_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_machine(parser)
+    parser.add_argument(
+        "--launcher", type=options.command, default=[], metavar="CMD", help="reach devices by this"
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -27,15 +33,23 @@ def main(arguments: argparse.Namespace) -> int:
     try:
         _try_platform(platform, arguments)
     except HitError:
-        missing = output_of(["sh", resources.ROOT / "scripts/packages.sh", "missing", platform])[1]
-        if missing:
-            _show("to mend", f"install what Debian calls {' '.join(missing.split())}")
+        script = resources.ROOT / "scripts/packages.sh"
+        ours = {"HIT_PYTHON": sys.executable, "PYTHONPATH": str(Path(hit.__file__).parent.parent)}
+        for line in output_of(["sh", script, "advise", platform], ours)[1].splitlines():
+            _show("to mend", line.removeprefix("hit: "))
         raise
     return 0
 
 
 def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
-    machine = prepare(platform, options.wishes_of(arguments), needs_device=True)
+    wishes = Wishes(
+        arguments.platform,
+        arguments.arch,
+        arguments.devices,
+        arguments.sanitize,
+        tuple(arguments.launcher),
+    )
+    machine = prepare(platform, wishes, needs_device=True)
     _show("toolchain", machine.toolchain.description)
     _show("prefix", str(machine.toolchain.prefix))
     for subject, finding in machine.toolchain.findings.items():
@@ -45,7 +59,7 @@ def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
     for device in machine.devices:
         _show(f"device {device.index}", f"{device.name} ({device.architecture})")
     source = "as asked" if arguments.arch else "as the devices say, unless OFFLOAD_ARCH_STR is set"
-    if platform != "cpu":
+    if machine.platform.architectures:
         _show("builds for", f"{' '.join(machine.toolchain.architectures)} ({source})")
     if problem := run_one_kernel(machine.toolchain, machine.devices):
         hint = "check that the architectures above are the devices', and that the driver works"
