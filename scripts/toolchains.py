@@ -28,7 +28,9 @@ _ENVIRONMENT = {
 _ISOLATED = ["unshare", "--mount", "--pid", "--fork", "--kill-child"]
 _ENTER = """
 root=$1; shift
-mount -t proc proc "$root/proc" && mount --rbind /dev "$root/dev" && mount --rbind /sys "$root/sys" &&
+mount -t proc proc "$root/proc" &&
+mount --rbind /dev "$root/dev" &&
+mount --rbind /sys "$root/sys" &&
 chroot "$root" "$@"
 """
 

@@ -117,7 +117,7 @@ def test_c_and_hip_sources_build_together_from_a_response_file(project):
         "main.cc",
         """#include <hip/hip_runtime.h>
         extern "C" int fromC();
-        __global__ void show(int n) { printf("%d %d\\n", n, warpSize); }
+        __global__ void show(int n) { printf("%d %d\\n", n, int(warpSize)); }
         int main() { show<<<1, 1>>>(fromC()); return hipDeviceSynchronize(); }
         """,
     )

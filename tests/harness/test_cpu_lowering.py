@@ -66,3 +66,36 @@ def test_unreadable_ir_is_refused_with_its_line(hipcc, tmp_path):
     done = run(hipcc, "--hit-steps=retarget", tmp_path / "bad.ll")
     assert done.returncode == 1
     assert "at line 3" in done.stderr
+
+
+EVERY_HEADER = """
+#define HIP_ENABLE_WARP_SYNC_BUILTINS
+#define HIP_ENABLE_EXTRA_WARP_SYNC_TYPES
+#include <hip/hip_runtime.h>
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_complex.h>
+#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
+#if HIP_VERSION_MAJOR >= 6
+#include <hip/hip_bf16.h>
+#endif
+#if __has_include(<hip/hip_fp8.h>)
+#include <hip/hip_fp8.h>
+#endif
+"""
+
+
+def test_no_device_function_of_the_installed_headers_is_refused(hipcc, step_names, tmp_path):
+    (tmp_path / "all.hip").write_text(EVERY_HEADER)
+    flags = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang", "-femit-all-decls"]
+    done = run(hipcc, "--cuda-device-only", *flags, "all.hip", "-o", "all.ll", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    module = (tmp_path / "all.ll").read_text()
+    # Clang takes the C++ library's constexpr functions for device functions too.
+    names = re.findall(r"^define .*? (@(?!_ZN?K?St|_ZN9__gnu_cxx)\w+)\(", module, re.MULTILINE)
+    assert len(names) > 1000
+    table = f"[{len(names)} x ptr] [{', '.join(f'ptr {name}' for name in names)}]"
+    (tmp_path / "all.ll").write_text(f"{module}@all = externally_initialized global {table}\n")
+    steps = step_names[: step_names.index("refuse-unsupported") + 1]
+    done = run(hipcc, f"--hit-steps={','.join(steps)}", tmp_path / "all.ll")
+    assert (done.returncode, done.stderr) == (0, "")

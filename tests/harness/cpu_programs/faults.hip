@@ -2,6 +2,8 @@
 
 #include <hip/hip_cooperative_groups.h>
 
+#include <cassert>
+
 __global__ void gather(int* data, int* const* sources) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   data[i] = *sources[i];  // bad read
