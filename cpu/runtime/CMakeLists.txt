@@ -2,47 +2,47 @@
 include(declarations.cmake)
 
 add_library(amdhip64 SHARED
-  allocation.cpp
   api.cpp
-  array.cpp
-  capture.cpp
-  context.cpp
-  cooperative_launch.cpp
-  copy.cpp
-  copy_linear.cpp
-  copy_pitched.cpp
-  device.cpp
-  device_control.cpp
-  device_properties.cpp
   entry_points.cpp
   error_names.cpp
-  event.cpp
-  fill.cpp
-  function_attributes.cpp
-  graph.cpp
-  graph_exec.cpp
-  graph_nodes.cpp
   handles.cpp
-  ipc.cpp
-  launch.cpp
-  launch_attributes.cpp
-  library.cpp
-  managed_memory.cpp
-  memory.cpp
-  memory_pool.cpp
-  module.cpp
-  peer.cpp
-  per_thread_stream.cpp
-  pointer_attributes.cpp
-  registration.cpp
-  rtc.cpp
-  stream.cpp
-  stream_control.cpp
-  stream_operations.cpp
-  texture.cpp
-  texture_reference.cpp
   unsupported.cpp
-  unsupported_tools.cpp)
+  unsupported_tools.cpp
+  devices/context.cpp
+  devices/device.cpp
+  devices/device_control.cpp
+  devices/device_properties.cpp
+  devices/peer.cpp
+  graphs/capture.cpp
+  graphs/graph.cpp
+  graphs/graph_exec.cpp
+  graphs/graph_nodes.cpp
+  memory/allocation.cpp
+  memory/copy.cpp
+  memory/copy_linear.cpp
+  memory/copy_pitched.cpp
+  memory/fill.cpp
+  memory/ipc.cpp
+  memory/managed_memory.cpp
+  memory/memory.cpp
+  memory/memory_pool.cpp
+  memory/pointer_attributes.cpp
+  modules/cooperative_launch.cpp
+  modules/function_attributes.cpp
+  modules/launch.cpp
+  modules/launch_attributes.cpp
+  modules/library.cpp
+  modules/module.cpp
+  modules/registration.cpp
+  modules/rtc.cpp
+  streams/event.cpp
+  streams/per_thread_stream.cpp
+  streams/stream.cpp
+  streams/stream_control.cpp
+  streams/stream_operations.cpp
+  textures/array.cpp
+  textures/texture.cpp
+  textures/texture_reference.cpp)
 target_include_directories(amdhip64 PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(amdhip64 PUBLIC hip_headers PRIVATE hit_exec Threads::Threads ${CMAKE_DL_LIBS})
 # As one translation unit it builds in half the time that it takes with a precompiled header.

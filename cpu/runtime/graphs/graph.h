@@ -1,0 +1,57 @@
+// Graphs as the program builds them: operations, and what each must wait for.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/streams/operation.h"
+
+namespace hit::runtime {
+
+class Graph;
+
+// Operations one after another. Without any it is an empty node, else a child graph.
+struct Sequence final : Operation {
+  explicit Sequence(hipGraphNodeType type) : type_(type) {}
+  hipGraphNodeType type() const override { return type_; }
+  void enqueue(Stream& stream) const override {
+    for (const OperationPtr& operation : operations) operation->enqueue(stream);
+  }
+
+  std::vector<OperationPtr> operations;
+
+ private:
+  hipGraphNodeType type_;
+};
+
+struct Node : Object {
+  static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
+  void close() override;
+  // Makes a copy of `original` the child.
+  void embed(const Graph& original);
+
+  hipGraphNode_t handle = nullptr;
+  hipGraphNode_t cloned_from = nullptr;
+  Graph* graph = nullptr;  // outlives the node's handle
+  OperationPtr operation;
+  hipGraph_t child = nullptr;  // owned; if set, it takes the place of `operation`
+  std::vector<Node*> dependencies;
+};
+
+class Graph : public Object {
+ public:
+  static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
+  void close() override;
+
+  // Checks everything before it changes anything.
+  Node& add(OperationPtr operation, const hipGraphNode_t* dependencies, size_t count);
+  // Fails unless the handle is one of this graph's.
+  Node& own_node(hipGraphNode_t handle) const;
+
+  std::vector<Node*> nodes;  // in the order of adding; the handle table owns them
+  bool is_borrowed = false;  // it belongs to a parent graph or to a capture
+};
+
+hipGraph_t clone_graph(const Graph& original);
+
+}  // namespace hit::runtime

@@ -1,0 +1,201 @@
+// Instantiated graphs. A launch runs the nodes one at a time, in the launching stream.
+#include "runtime/graphs/graph_exec.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "runtime/graphs/capture.h"
+
+namespace hit::runtime {
+namespace {
+
+struct Step {
+  hipGraphNode_t node;
+  OperationPtr operation;
+  std::vector<size_t> dependencies;  // positions among the steps, sorted
+  bool enabled = true;
+};
+
+struct Executable : Object {
+  static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
+
+  Step& step_of(hipGraphNode_t node) {
+    const auto position = position_of.find(node);
+    require(position != position_of.end());
+    return steps[position->second];
+  }
+
+  std::vector<Step> steps;  // in the order of the graph's nodes
+  unsigned long long flags = 0;
+  std::vector<size_t> order;
+  std::unordered_map<hipGraphNode_t, size_t> position_of;
+};
+
+std::vector<Step> steps_of(const Graph& graph) {
+  std::unordered_map<const Node*, size_t> position_of;
+  for (const Node* node : graph.nodes) position_of.emplace(node, position_of.size());
+  std::vector<Step> steps;
+  for (const Node* node : graph.nodes) {
+    Step step{
+        node->handle, node->child ? flatten_graph(*get<Graph>(node->child)) : node->operation, {}};
+    for (const Node* before : node->dependencies) step.dependencies.push_back(position_of[before]);
+    std::sort(step.dependencies.begin(), step.dependencies.end());
+    steps.push_back(std::move(step));
+  }
+  return steps;
+}
+
+std::vector<size_t> running_order(const std::vector<Step>& steps) {
+  std::vector<std::vector<size_t>> dependents(steps.size());
+  std::vector<size_t> unmet(steps.size()), order;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    for (const size_t before : steps[i].dependencies) dependents[before].push_back(i);
+    unmet[i] = steps[i].dependencies.size();
+    if (unmet[i] == 0) order.push_back(i);
+  }
+  for (size_t done = 0; done < order.size(); ++done) {
+    for (const size_t next : dependents[order[done]]) {
+      if (--unmet[next] == 0) order.push_back(next);
+    }
+  }
+  require(order.size() == steps.size());
+  return order;
+}
+
+OperationPtr in_order(const std::vector<Step>& steps, const std::vector<size_t>& order) {
+  const auto sequence = std::make_shared<Sequence>(hipGraphNodeTypeGraph);
+  for (const size_t i : order) {
+    if (steps[i].enabled) sequence->operations.push_back(steps[i].operation);
+  }
+  return sequence;
+}
+
+// Nodes are paired in the order in which they were added.
+hipGraphExecUpdateResult compare_steps(const std::vector<Step>& old, const std::vector<Step>& fresh,
+                                       hipGraphNode_t& culprit) {
+  if (old.size() != fresh.size()) return hipGraphExecUpdateErrorTopologyChanged;
+  for (size_t i = 0; i < old.size(); ++i) {
+    culprit = fresh[i].node;
+    if (old[i].dependencies != fresh[i].dependencies) return hipGraphExecUpdateErrorTopologyChanged;
+    if (old[i].operation->type() != fresh[i].operation->type()) {
+      return hipGraphExecUpdateErrorNodeTypeChanged;
+    }
+  }
+  culprit = nullptr;
+  return hipGraphExecUpdateSuccess;
+}
+
+// These change nothing here: no node allocates, and all have one priority.
+constexpr unsigned kPlainFlags = hipGraphInstantiateFlagAutoFreeOnLaunch | rocm::kUseNodePriority;
+
+void instantiate(hipGraphExec_t* handle, hipGraph_t graph, unsigned long long flags,
+                 unsigned known_flags) {
+  require(handle != nullptr);
+  require_flags(flags, known_flags);
+  const auto executable = std::make_shared<Executable>();
+  executable->flags = flags;
+  executable->steps = steps_of(*get<Graph>(graph));
+  executable->order = running_order(executable->steps);
+  for (const size_t i : executable->order) executable->position_of[executable->steps[i].node] = i;
+  *handle = make_handle<hipGraphExec_t>(executable);
+}
+
+bool& enabled_flag(hipGraphExec_t handle, hipGraphNode_t node) {
+  Step& step = get<Executable>(handle)->step_of(node);
+  const hipGraphNodeType type = step.operation->type();
+  require(type == hipGraphNodeTypeKernel || type == hipGraphNodeTypeMemcpy ||
+          type == hipGraphNodeTypeMemset);
+  return step.enabled;
+}
+
+}  // namespace
+
+OperationPtr flatten_graph(const Graph& graph) {
+  const auto steps = steps_of(graph);
+  return in_order(steps, running_order(steps));
+}
+
+void replace_in_executable(hipGraphExec_t handle, hipGraphNode_t node, OperationPtr operation) {
+  Step& step = get<Executable>(handle)->step_of(node);
+  require(step.operation->type() == operation->type());
+  step.operation = std::move(operation);
+}
+
+}  // namespace hit::runtime
+
+using namespace hit::runtime;
+
+hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph,
+                               hipGraphNode_t* error_node, char* log, size_t log_bytes) {
+  if (error_node != nullptr) *error_node = nullptr;
+  if (log != nullptr && log_bytes != 0) *log = '\0';
+  return hipGraphInstantiateWithFlags(executable, graph, 0);
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* handle, hipGraph_t graph,
+                                        unsigned long long flags) {
+  return api([&] { instantiate(handle, graph, flags, kPlainFlags); });
+}
+
+#ifdef HIT_DECLARES_hipGraphInstantiateWithParams
+hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* handle, hipGraph_t graph,
+                                         hipGraphInstantiateParams* parameters) {
+  return api([&] {
+    hipGraphInstantiateParams& p = checked(parameters);
+    p.errNode_out = nullptr;
+    p.result_out = hipGraphInstantiateError;
+    if ((p.flags & hipGraphInstantiateFlagUpload) != 0) get_stream(p.uploadStream);
+    instantiate(handle, graph, p.flags,
+                kPlainFlags | hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagDeviceLaunch);
+    p.result_out = hipGraphInstantiateSuccess;
+  });
+}
+#endif
+
+#ifdef HIT_DECLARES_hipGraphExecGetFlags
+hipError_t hipGraphExecGetFlags(hipGraphExec_t executable, unsigned long long* flags) {
+  return api([&] { checked(flags) = get<Executable>(executable)->flags; });
+}
+#endif
+
+hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
+  return api([&] {
+    const auto executable = get<Executable>(handle);
+    submit(*get_stream(stream), in_order(executable->steps, executable->order));
+  });
+}
+
+// An executable graph is already where it runs.
+hipError_t hipGraphUpload(hipGraphExec_t executable, hipStream_t stream) {
+  return api([&] {
+    get<Executable>(executable);
+    get_stream(stream);
+  });
+}
+
+hipError_t hipGraphNodeSetEnabled(hipGraphExec_t executable, hipGraphNode_t node,
+                                  unsigned enabled) {
+  return api([&] { enabled_flag(executable, node) = enabled != 0; });
+}
+
+hipError_t hipGraphNodeGetEnabled(hipGraphExec_t executable, hipGraphNode_t node,
+                                  unsigned* enabled) {
+  return api([&] { checked(enabled) = enabled_flag(executable, node); });
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+  return api([&] { destroy<Executable>(executable); });
+}
+
+hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphNode_t* error_node,
+                              hipGraphExecUpdateResult* result) {
+  return api([&] {
+    checked(error_node) = nullptr;
+    checked(result) = hipGraphExecUpdateError;
+    const auto executable = get<Executable>(handle);
+    const auto fresh = steps_of(*get<Graph>(graph));
+    *result = compare_steps(executable->steps, fresh, *error_node);
+    require(*result == hipGraphExecUpdateSuccess, hipErrorGraphExecUpdateFailure);
+    for (size_t i = 0; i < fresh.size(); ++i) executable->steps[i].operation = fresh[i].operation;
+  });
+}

@@ -1,0 +1,39 @@
+// Something to do in a stream. It is checked when it is made and never changes, so a stream can run
+// it now, or a graph can keep it and run it many times.
+#pragma once
+
+#include <memory>
+
+#include "runtime/streams/stream.h"
+
+namespace hit::runtime {
+
+class Operation {
+ public:
+  virtual ~Operation() = default;
+  virtual hipGraphNodeType type() const = 0;
+  virtual void enqueue(Stream& stream) const = 0;
+};
+
+using OperationPtr = std::shared_ptr<const Operation>;
+
+// An operation that is one piece of Work.
+class Job : public Operation, public std::enable_shared_from_this<Job> {
+ public:
+  virtual void run() const = 0;
+  void enqueue(Stream& stream) const final {
+    stream.enqueue([self = shared_from_this()] { self->run(); });
+  }
+};
+
+struct HostCall final : Job {
+  explicit HostCall(const hipHostNodeParams& parameters) : parameters(parameters) {
+    require(parameters.fn != nullptr);
+  }
+  hipGraphNodeType type() const override { return hipGraphNodeTypeHost; }
+  void run() const override { parameters.fn(parameters.userData); }
+
+  const hipHostNodeParams parameters;
+};
+
+}  // namespace hit::runtime

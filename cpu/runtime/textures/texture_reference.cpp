@@ -1,0 +1,215 @@
+// Texture references: global variables that are bound to a texture object.
+#include <algorithm>
+
+#include "runtime/devices/device.h"
+#include "runtime/modules/registration.h"
+#include "runtime/textures/array.h"
+#include "runtime/textures/texture.h"
+
+using namespace hit::runtime;
+
+namespace {
+
+// The copy that kernels on the current device read. hipModuleGetTexRef hands out that very copy.
+textureReference& device_side(const textureReference* reference) {
+  require(reference != nullptr);
+  if (is_registered_variable(reference)) {
+    const Variable variable = get_variable(reference);
+    require(variable.size == sizeof(textureReference), hipErrorInvalidSymbol);
+    return *reinterpret_cast<textureReference*>(variable.address);
+  }
+  const auto owner = find_allocation(reference);
+  require(owner && owner->kind == Allocation::Kind::kVariable, hipErrorInvalidSymbol);
+  return *const_cast<textureReference*>(reference);
+}
+
+hipTextureDesc sampling_of(const textureReference& reference) {
+  hipTextureDesc sampling{};
+  std::copy_n(reference.addressMode, 3, sampling.addressMode);
+  sampling.filterMode = reference.filterMode;
+  sampling.readMode = reference.readMode;
+  sampling.sRGB = reference.sRGB;
+  sampling.normalizedCoords = reference.normalized;
+  return sampling;
+}
+
+// Kernels that were launched earlier finish with the old binding. A null `resource` unbinds.
+void bind(const textureReference* reference, const hipResourceDesc* resource) {
+  textureReference& seen = device_side(reference);
+  hipTextureObject_t texture =
+      resource != nullptr ? create_texture(*resource, sampling_of(*reference)) : nullptr;
+  destroy_texture(seen.textureObject);
+  seen = *reference;
+  seen.textureObject = const_cast<textureReference*>(reference)->textureObject = texture;
+}
+
+void bind_array(const textureReference* reference, hipArray_const_t array) {
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeArray;
+  resource.res.array = {const_cast<hipArray_t>(array)};
+  bind(reference, &resource);
+}
+
+// Any address will do here, so the offset to add in kernels is always 0.
+void bind_linear(size_t* offset, const textureReference* reference, const void* data,
+                 const hipChannelFormatDesc& format, size_t bytes) {
+  const auto owner = get_allocation(data);  // the default size is UINT_MAX, for "all of it"
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeLinear;
+  resource.res.linear = {const_cast<void*>(data), format,
+                         std::min(bytes, owner->size - owner->offset_of(data))};
+  bind(reference, &resource);
+  if (offset != nullptr) *offset = 0;
+}
+
+void bind_pitched(const textureReference* reference, const void* data,
+                  const hipChannelFormatDesc& format, size_t width, size_t height, size_t pitch) {
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypePitch2D;
+  resource.res.pitch2D = {const_cast<void*>(data), format, width, height, pitch};
+  bind(reference, &resource);
+}
+
+// Driver-style code may set a reference's modes after binding it.
+hipError_t change_reference(textureReference* reference, const std::function<void()>& change) {
+  return api([&] {
+    require(reference != nullptr);
+    change();
+    if (const auto bound = find<Texture>(reference->textureObject))
+      bind(reference, &bound->resource);
+  });
+}
+
+}  // namespace
+
+hipError_t hipBindTexture(size_t* offset, const textureReference* reference, const void* data,
+                          const hipChannelFormatDesc* format, size_t bytes) {
+  return api([&] { bind_linear(offset, reference, data, checked(format), bytes); });
+}
+
+hipError_t hipBindTexture2D(size_t* offset, const textureReference* reference, const void* data,
+                            const hipChannelFormatDesc* format, size_t width, size_t height,
+                            size_t pitch) {
+  return api([&] {
+    require(reference != nullptr && data != nullptr, rocm::kNullIn2DBinding);
+    bind_pitched(reference, data, checked(format), width, height, pitch);
+    if (offset != nullptr) *offset = 0;
+  });
+}
+
+hipError_t hipBindTextureToArray(const textureReference* reference, hipArray_const_t array,
+                                 const hipChannelFormatDesc* format) {
+  return api([&] {
+    require(format != nullptr, rocm::kNullChannelFormat);
+    bind_array(reference, array);
+  });
+}
+
+hipError_t hipUnbindTexture(const textureReference* reference) {
+  return api([&] { bind(reference, nullptr); });
+}
+
+hipError_t hipGetTextureReference(const textureReference** reference, const void* symbol) {
+  return api([&] {
+    device_side(static_cast<const textureReference*>(symbol));
+    checked(reference) = static_cast<const textureReference*>(symbol);
+  });
+}
+
+hipError_t hipGetTextureAlignmentOffset(size_t* offset, const textureReference* reference) {
+  return api([&] {
+    require(reference != nullptr, rocm::kNullTextureReference);
+    device_side(reference);
+    checked(offset) = 0;
+  });
+}
+
+hipError_t hipTexRefSetArray(textureReference* reference, hipArray_const_t array, unsigned flags) {
+  return api([&] {
+    require(flags == HIP_TRSA_OVERRIDE_FORMAT);
+    bind_array(reference, array);
+  });
+}
+
+hipError_t hipTexRefSetAddress(size_t* offset, textureReference* reference, hipDeviceptr_t data,
+                               size_t bytes) {
+  return api([&] { bind_linear(offset, reference, data, checked(reference).channelDesc, bytes); });
+}
+
+hipError_t hipTexRefSetAddress2D(textureReference* reference, const HIP_ARRAY_DESCRIPTOR* shape,
+                                 hipDeviceptr_t data, size_t pitch) {
+  return api([&] {
+    const auto& [width, height, format, channels] = checked(shape);
+    bind_pitched(reference, data, describe_channels(format, channels), width, height, pitch);
+  });
+}
+
+hipError_t hipTexRefGetAddress(hipDeviceptr_t* data, const textureReference* reference) {
+  return api([&] {
+    const auto texture = get<Texture>(checked(reference).textureObject);
+    require(texture->resource.resType != hipResourceTypeArray);
+    checked(data) = texture->descriptor.image.data;
+  });
+}
+
+hipError_t hipTexRefSetFormat(textureReference* reference, hipArray_Format format, int channels) {
+  return api([&] {
+    checked(reference).channelDesc = describe_channels(format, channels);
+    reference->format = format;
+    reference->numChannels = channels;
+  });
+}
+
+hipError_t hipTexRefGetFormat(hipArray_Format* format, int* channels,
+                              const textureReference* reference) {
+  return api([&] {
+    const TexelFormat texel(checked(reference).channelDesc);
+    if (format != nullptr) *format = array_format(texel);
+    if (channels != nullptr) *channels = static_cast<int>(texel.channels);
+  });
+}
+
+hipError_t hipTexRefSetAddressMode(textureReference* reference, int dimension,
+                                   hipTextureAddressMode mode) {
+  return change_reference(reference, [&] {
+    require(dimension >= 0 && dimension < 3 && static_cast<unsigned>(mode) <= hipAddressModeBorder);
+    reference->addressMode[dimension] = mode;
+  });
+}
+
+hipError_t hipTexRefGetAddressMode(hipTextureAddressMode* mode, const textureReference* reference,
+                                   int dimension) {
+  return api([&] {
+    require(dimension >= 0 && dimension < 3);
+    checked(mode) = checked(reference).addressMode[dimension];
+  });
+}
+
+hipError_t hipTexRefSetFilterMode(textureReference* reference, hipTextureFilterMode mode) {
+  return change_reference(reference, [&] {
+    require(static_cast<unsigned>(mode) <= hipFilterModeLinear);
+    reference->filterMode = mode;
+  });
+}
+
+hipError_t hipTexRefGetFilterMode(hipTextureFilterMode* mode, const textureReference* reference) {
+  return api([&] { checked(mode) = checked(reference).filterMode; });
+}
+
+hipError_t hipTexRefSetFlags(textureReference* reference, unsigned flags) {
+  return change_reference(reference, [&] {
+    reference->readMode = (flags & HIP_TRSF_READ_AS_INTEGER) != 0 ? hipReadModeElementType
+                                                                  : hipReadModeNormalizedFloat;
+    reference->normalized = (flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
+    reference->sRGB = (flags & HIP_TRSF_SRGB) != 0;
+  });
+}
+
+hipError_t hipTexRefGetFlags(unsigned* flags, const textureReference* reference) {
+  return api([&] {
+    const textureReference& r = checked(reference);
+    checked(flags) = (r.readMode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |
+                     (r.normalized != 0 ? HIP_TRSF_NORMALIZED_COORDINATES : 0) |
+                     (r.sRGB != 0 ? HIP_TRSF_SRGB : 0);
+  });
+}
