@@ -94,6 +94,8 @@ def test_no_device_function_of_the_installed_headers_is_refused(hipcc, step_name
     # Clang takes the C++ library's constexpr functions for device functions too.
     names = re.findall(r"^define .*? (@(?!_ZN?K?St|_ZN9__gnu_cxx)\w+)\(", module, re.MULTILINE)
     assert len(names) > 1000
+    if "@__llvm_amdgcn_rcp_f16(" in module:  # HIP 5.2 lacks it, on AMD's GPUs too.
+        names = [name for name in names if not re.search("hrcp|h2rcp|rcp_2f16", name)]
     table = f"[{len(names)} x ptr] [{', '.join(f'ptr {name}' for name in names)}]"
     (tmp_path / "all.ll").write_text(f"{module}@all = externally_initialized global {table}\n")
     steps = step_names[: step_names.index("refuse-unsupported") + 1]
