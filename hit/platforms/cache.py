@@ -75,12 +75,7 @@ def cxx() -> str:
 
 
 def installed_project(
-    name: str,
-    source: Path,
-    settings: list[str],
-    *inputs: object,
-    basis: str = "",
-    variables: Mapping[str, str] | None = None,
+    name: str, source: Path, settings: list[str], *inputs: object, basis: str = ""
 ) -> Path:
     """Builds one of our CMake projects, and returns its prefix. A failure names the `basis`."""
     folder_name = name.replace(" ", "-").lower()
@@ -95,7 +90,7 @@ def installed_project(
             ["--build", str(build), "--parallel", str(available_cores())],
             ["--install", str(build)],
         ):
-            with started(["cmake", *arguments], variables) as process:
+            with started(["cmake", *arguments]) as process:
                 output = process.communicate()[0]
             log += f"$ cmake {shlex.join(arguments)}\n{output}"
             if process.returncode != 0:

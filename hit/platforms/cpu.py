@@ -7,7 +7,7 @@ from hit import resources
 from hit.errors import HitError
 from hit.files import absolute
 from hit.platforms.cache import contents_of, identity_of, installed_project
-from hit.platforms.installation import find_installation
+from hit.platforms.installation import find_installation, uniform_prefix
 from hit.platforms.toolchain import Toolchain
 
 
@@ -34,13 +34,12 @@ def find() -> Cpu:
     hip = find_installation()
     basis = f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by})"
     llvm_config = os.environ.get("HIT_LLVM_CONFIG", "")
-    settings = [f"-DHIT_HIPCC={hip.hipcc}", f"-DHIT_LLVM_CONFIG={llvm_config}"]
+    hipcc = uniform_prefix(hip, {"HIP_PLATFORM": "amd"}) / "bin/hipcc"
+    settings = [f"-DHIT_HIPCC={hipcc}", f"-DHIT_LLVM_CONFIG={llvm_config}"]
     # Clang may be upgraded, or chosen by HIP_CLANG_PATH, while hipcc stays the same.
     compilers = [identity_of(each) for each in (hip.llvm and hip.llvm.clang, llvm_config) if each]
-    inputs = [hip.identity, hip.variables, compilers, contents_of(resources.PRECOMPILE)]
-    prefix = installed_project(
-        "CPU device", resources.CPU_DEVICE, settings, *inputs, basis=basis, variables=hip.variables
-    )
+    inputs = [hip.identity, compilers, contents_of(resources.PRECOMPILE)]
+    prefix = installed_project("CPU device", resources.CPU_DEVICE, settings, *inputs, basis=basis)
     return _in(prefix, f"the CPU device on {basis}")
 
 

@@ -14,6 +14,7 @@ from hit.platforms.places import find_hipcc, rocm_folders
 from hit.processes import output_of
 
 _HEADER = "include/hip/hip_runtime.h"
+_SYSTEM = Path("/usr")
 _BITCODE_PLACES = (
     "amdgcn/bitcode",
     "lib/llvm/amdgcn/bitcode",
@@ -80,6 +81,21 @@ class Installation:
             if (ocml := next(found, None)) and not any(map(os.environ.get, names)):
                 variables |= dict.fromkeys(names, str(ocml.parent))
         return variables
+
+    @property
+    def precedence(self) -> list[tuple[str, str, str]]:
+        """Clang looks in the system's folders before ROCm's, and would find another HIP there.
+
+        Each row is a variable, its separator, and what to add to it so that this HIP comes first.
+        """
+        if self.root.resolve() == _SYSTEM or not (_SYSTEM / _HEADER).exists():
+            return []
+        headers = str(self.root / "include")
+        rows = [("C_INCLUDE_PATH", ":", headers), ("CPLUS_INCLUDE_PATH", ":", headers)]
+        if folder := self.library_folder:
+            flags = ["--start-no-unused-arguments", f"-L{folder}", "--end-no-unused-arguments"]
+            rows.append(("HIPCC_LINK_FLAGS_APPEND", " ", shlex.join(flags)))
+        return rows
 
     @cached_property
     def llvm(self) -> Llvm | None:
@@ -172,10 +188,15 @@ def uniform_prefix(
     That hipcc passes `genco` on in place of `--genco`, and starts the real one `through` a tool.
     """
     settings = {**installation.variables, **variables}
+    additions = installation.precedence if settings.get("HIP_PLATFORM") == "amd" else []
     script = "\n".join(
         [
             "#!/bin/sh",
             *(f"export {name}={shlex.quote(value)}" for name, value in settings.items()),
+            *(
+                f'export {name}="${{{name}:+${name}{separator}}}"{shlex.quote(value)}'
+                for name, separator, value in additions
+            ),
             "for word; do",
             "  shift",
             f'  if [ "$word" = --genco ]; then word={genco}; fi',
@@ -193,7 +214,7 @@ def uniform_prefix(
         (prefix / "bin/hipconfig").symlink_to(installation.hipcc.with_name("hipconfig"))
         # All of /usr/include on the include path would upset the C++ library's #include_next.
         headers = installation.root / "include"
-        for entry in [headers / "hip"] if headers == Path("/usr/include") else headers.iterdir():
+        for entry in [headers / "hip"] if installation.root == _SYSTEM else headers.iterdir():
             (prefix / "include" / entry.name).symlink_to(entry)
         if installation.library_folder:
             (prefix / "lib").symlink_to(installation.library_folder)

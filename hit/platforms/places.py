@@ -24,7 +24,7 @@ def rocm_folders() -> list[Path]:
     opt = system_root() / "opt"
     versioned = [*opt.glob("rocm-*"), *opt.glob("rocm/core-*")]
     versioned.sort(key=lambda path: list(map(int, re.findall(r"\d+", path.name))), reverse=True)
-    folders = [opt / "rocm", *versioned]
+    folders = [opt / "rocm", opt / "rocm/core", *versioned]
     # A removed package may leave empty folders behind.
     return [each for each in folders if any(any(each.glob(f"{p}/*")) for p in _PARTS_OF_ROCM)]
 
