@@ -18,9 +18,13 @@ import os, sys
 program = {root!r} + "/bin/" + os.path.basename(sys.argv[0])
 os.execv(program, [program, *sys.argv[1:]])
 """
+STATIC_LLVM_CONFIG = """#!/bin/sh
+[ "$1" != --link-shared ] && exec {llvm}/bin/llvm-config "$@"
+"""
 
 
 def link(path, target):
+    assert path.parent.resolve() == path.parent, "it would be written outside the copy"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(target)
 
@@ -49,9 +53,10 @@ def copy_rocm(root, llvm_folder, bitcode_folder, library_name="libamdhip64.so"):
     for library in hip.llvm.prefix.glob("lib/lib*.so.*"):
         link(llvm / "lib" / library.name, library)
     for resources in hip.llvm.prefix.glob("lib/clang/*"):
-        for part in ("include", "lib"):
-            link(llvm / "lib/clang" / resources.name / part, resources / part)
-    places = ("lib/clang/*/amdgcn/bitcode", "../*/amdgcn/bitcode", "../../amdgcn/bitcode")
+        # The bitcode may go into lib/, which as a link would lead into the original.
+        for part in [resources / "include", *resources.glob("lib/*linux*")]:
+            link(llvm / part.relative_to(hip.llvm.prefix), part)
+    places = ("lib/clang/*/**/amdgcn/bitcode", "../*/amdgcn/bitcode", "../../amdgcn/bitcode")
     bitcode = next(path for each in places for path in hip.llvm.prefix.glob(each))
     link(root / bitcode_folder.format(major=major), bitcode.resolve())
 
@@ -65,9 +70,12 @@ def rocm_5(folder):
 
 
 def rocm_6(folder):
-    """Found on PATH, through the links of update-alternatives."""
+    """Found on PATH, through the links of update-alternatives. Its LLVM has only archives."""
     root = folder / "opt/rocm-6.4.1"
     copy_rocm(root, "lib/llvm", "lib/llvm/lib/clang/{major}/lib/amdgcn/bitcode")
+    config = root / "lib/llvm/bin/llvm-config"
+    config.write_text(STATIC_LLVM_CONFIG.format(llvm=find_installation().llvm.prefix))
+    config.chmod(0o755)
     link(root / "llvm", "lib/llvm")
     link(folder / "etc/alternatives/rocm", root)
     link(folder / "opt/rocm", folder / "etc/alternatives/rocm")
