@@ -2,7 +2,10 @@
 
 import argparse
 import shutil
+import sys
+from pathlib import Path
 
+import hit
 from hit import resources
 from hit.commands import options
 from hit.errors import HitError
@@ -11,10 +14,12 @@ from hit.platforms.devices import gpu_vendors_present, run_one_kernel
 from hit.platforms.machine import choose_platform, prepare
 from hit.processes import output_of
 from hit.run.config import RunConfig
+from hit.run.option_values import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_machine(parser)
+    parser.add_argument("--launcher", type=command, metavar="CMD", help="reach devices by this")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -28,9 +33,10 @@ def main(arguments: argparse.Namespace) -> int:
     try:
         _try_platform(platform, arguments)
     except HitError:
-        missing = output_of(["sh", resources.ROOT / "scripts/packages.sh", "missing", platform])[1]
-        if missing:
-            _show("to mend", f"install what Debian calls {' '.join(missing.split())}")
+        script = resources.ROOT / "scripts/packages.sh"
+        ours = {"HIT_PYTHON": sys.executable, "PYTHONPATH": str(Path(hit.__file__).parent.parent)}
+        for line in output_of(["sh", script, "advise", platform], ours)[1].splitlines():
+            _show("to mend", line.removeprefix("hit: "))
         raise
     return 0
 
@@ -46,7 +52,7 @@ def _try_platform(platform: str, arguments: argparse.Namespace) -> None:
     for device in machine.devices:
         _show(f"device {device.index}", f"{device.name} ({device.architecture})")
     source = "as asked" if arguments.arch else "as the devices say, unless OFFLOAD_ARCH_STR is set"
-    if platform != "cpu":
+    if machine.platform.architectures:
         _show("builds for", f"{' '.join(machine.toolchain.architectures)} ({source})")
     if problem := run_one_kernel(machine.toolchain, machine.devices):
         hint = "check that the architectures above are the devices', and that the driver works"

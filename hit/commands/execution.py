@@ -45,7 +45,7 @@ def execute(
     with ExitStack() as held:
         question = Question(request, config, names, project_timeout)
         agenda, machine = _agenda_for(question, given.wishes, held)
-        if config.slurm and platform == "cpu" and given.platform == "auto":
+        if config.slurm and not machine.platform.sign_of_gpu and given.platform == "auto":
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
         if project_timeout is None and not config.no_build:
             configure_own_project(root)

@@ -126,7 +126,8 @@ class RunConfig:
 
     @property
     def wishes(self) -> Wishes:
-        return Wishes(self.platform, self.arch, list(self.devices), self.sanitize)
+        launcher = () if self.debug else self.launcher  # gdb runs without it.
+        return Wishes(self.platform, self.arch, list(self.devices), self.sanitize, launcher)
 
     @property
     def reports(self) -> dict[str, Path]:
