@@ -10,6 +10,7 @@ from hit.plan.builds import BuildGraph
 from hit.plan.companions import attach_companions
 from hit.plan.model import Plan, TestFile
 from hit.plan.request import Request, Suite
+from hit.plan.sweeps import expand_sweeps
 from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
 from hit.scan import common, language
 from hit.scan.catch2 import Cases, cases_in
@@ -33,6 +34,7 @@ def make_plan(request: Request, platform: str) -> Plan:
                 scanned.add((file.path, file.target_folder))
                 plan.files.append(file)
 
+    expand_sweeps(plan.files, platform)
     graph = BuildGraph(plan.files, platform)
     tests = {file: list(tests_of(file, graph, platform)) for file in plan.files}
     for file in plan.files:

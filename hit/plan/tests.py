@@ -83,14 +83,21 @@ def make_names_distinct(tests: list[Test]) -> list[Test]:
 def _named_test(file: TestFile, directive: Directive) -> Test:
     # Only the placeholders that are the same on every machine go into names.
     stable = {key: file.placeholders[key] for key in ("s", "t")}
-    target, *arguments = directive.words
-    program = path_in_target_folder(file, target)
+    target, *others = directive.named_by or directive.words
     if directive.kind == "TEST_NAMED":
-        name = f"{file.target_folder}/{expand(arguments.pop(0).text, stable)}"
+        name = f"{file.target_folder}/{expand(others[0].text, stable)}"
     else:
-        name = program + "".join("".join(expand(w.text, stable).split()) for w in arguments)
-    texts = [word.text for word in arguments]
-    return Test(f"{name}.tst", file, directive.place, program=program, arguments=texts)
+        name = path_in_target_folder(file, target)
+        name += "".join("".join(expand(word.text, stable).split()) for word in others)
+    program = path_in_target_folder(file, directive.words[0])
+    texts = directive.words[language.DIRECTIVES[directive.kind].required_words :]
+    return Test(
+        f"{name}.tst",
+        file,
+        directive.place,
+        program=program,
+        arguments=[word.text for word in texts],
+    )
 
 
 def _find_program(test: Test, directive: Directive, graph: BuildGraph) -> None:

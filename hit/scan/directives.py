@@ -9,6 +9,7 @@ from hit.scan.blocks import DirectiveText, find_directives, mentions_directives
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, nearest, notice, warning
 from hit.scan.lookalikes import as_seen
 from hit.scan.patterns import PatternError, compiled, matches_anything
+from hit.scan.sweeps import ASSIGNMENT, VARIABLE, axes_in
 from hit.scan.words import Word, split_words
 
 # One slip in a section's name is closer than this; the arguments of real tests are not.
@@ -17,6 +18,8 @@ _SECTION_LIKE = re.compile(r"[A-Z][A-Z_-]{4,30}(?=$|[:=])|[A-Za-z]+_[A-Za-z_]{4,
 _SHELL_OPERATOR = re.compile(
     r"(?:\|[|&]?|&&?|;|<{1,3})$|[12&]?>>?(?:$|&[12]$|[\w/.%])|\|[\w/.%]+$|<[\w/.%][^>]*$"
 )
+# Tests that are older than these sections may have such a word as an argument.
+_ONCE_ARGUMENTS = ("SWEEP",)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Directive:
     words: list[Word]
     """Those before the first section."""
     sections: dict[str, list[Word]]
+    combination: dict[str, str] = field(default_factory=dict)
+    """The values that it was given, if it is one of a sweep."""
+    named_by: list[Word] | None = None
+    """If given, its test's name is made from these, and not from `words`."""
 
     def values(self, section: str) -> list[str]:
         return [word.text for word in self.sections.get(section, [])]
@@ -47,6 +54,7 @@ class ParsedFile:
     path: Path
     directives: list[Directive] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    may_sweep: bool = False
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -57,6 +65,7 @@ def parse(path: Path, text: str) -> ParsedFile:
     parsed = ParsedFile(path)
     if not mentions_directives(text):
         return parsed
+    parsed.may_sweep = "SWEEP" in text or "%{" in text
     for found in find_directives(path, text):
         if len(parsed.directives) + len(parsed.diagnostics) >= language.MAX_DIRECTIVES_PER_FILE:
             message = f"more than {language.MAX_DIRECTIVES_PER_FILE} directives in one file"
@@ -77,14 +86,24 @@ def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directi
     _check_characters(text)
     words: list[Word] = []
     parts: list[tuple[Word, list[Word]]] = []
-    for word in split_words(text.lines):
+    written = split_words(text.lines)
+    uses_variables = any(VARIABLE.search(line.text) for line in text.lines)
+    for index, word in enumerate(written):
         is_named = len(words) >= kind.required_words
         if name != "CMAKECMD" and word.raw in language.SECTIONS:
-            parts.append((word, []))
-            continue
+            following = written[index + 1 : index + 3]
+            if word.raw not in _ONCE_ARGUMENTS or (
+                is_named and _is_written_as_section(word, following, name, uses_variables)
+            ):
+                parts.append((word, []))
+                continue
+            if is_named and name in language.SECTIONS[word.raw].on:
+                message = f"{word.raw} is not written as a section here, so it is only a word"
+                hint = f"{_usage(word.raw)}; if the word is meant, put it in quotes"
+                warnings.append(notice(word.place, message, hint))
+        elif name != "CMAKECMD" and is_named:
+            _reject_misspelt_section(word, name, uses_variables)
         warnings += _likely_slips(word, name)
-        if name != "CMAKECMD" and is_named:
-            _reject_misspelt_section(word, name)
         (parts[-1][1] if parts else words).append(word)
     if len(words) < kind.required_words:
         raise SourceError(
@@ -104,6 +123,16 @@ def _parse_directive(text: DirectiveText, warnings: list[Diagnostic]) -> Directi
     return Directive(name, text.spelling, text.place, words, sections)
 
 
+def _is_written_as_section(
+    word: Word, following: list[Word], directive: str, uses_variables: bool
+) -> bool:
+    if word.raw == "SWEEP" and uses_variables:
+        return True
+    if directive == "BUILD_CMD" or not following:
+        return False
+    return bool(ASSIGNMENT.match(following[0].text))
+
+
 def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
     if word.raw.endswith(":") and word.raw[:-1] in language.DIRECTIVE_BY_SPELLING:
         message = f"'{word.raw}' does not start a line, so it is read as an argument"
@@ -117,7 +146,7 @@ def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
 
 def _slip_in_value(value: Word, section: str) -> Diagnostic | None:
     """Either slip lets a test pass without the check that was meant."""
-    if section == "EXPECT_OUTPUT" and matches_anything(value.text):
+    if section == "EXPECT_OUTPUT" and "%{" not in value.text and matches_anything(value.text):
         hint = "put a backslash before a |, * or ? that is meant as itself"
         return notice(value.place, "this pattern matches any output, so it checks nothing", hint)
     if section == "LABELS" and value.raw.startswith("-"):
@@ -138,11 +167,14 @@ def _check_characters(text: DirectiveText) -> None:
             raise SourceError(line.place, "this directive holds a NUL byte", "retype the line")
 
 
-def _reject_misspelt_section(word: Word, directive: str) -> None:
+def _reject_misspelt_section(word: Word, directive: str, uses_variables: bool) -> None:
     stem = _SECTION_LIKE.match(seen := as_seen(word.raw))
     if not stem or word.is_quoted:
         return
     sections = [name for name, section in language.SECTIONS.items() if directive in section.on]
+    sections = [
+        s for s in sections if s not in _ONCE_ARGUMENTS or (s == "SWEEP" and uses_variables)
+    ]
     # NAME=value is an ordinary argument, unless NAME is unmistakably ours.
     if stem[0] != seen:
         sections = [name for name in sections if "_" in name]
@@ -156,32 +188,45 @@ def _reject_misspelt_section(word: Word, directive: str) -> None:
 
 def _check_section(heading: Word, values: list[Word], directive: str) -> None:
     name, section = heading.text, language.SECTIONS[heading.text]
-    usage = f"write '{f'{name} {section.usage}'.strip()}'"
     if directive not in section.on:
         raise SourceError(
             heading.place,
             f"{name} does not apply to {directive}",
             f"move it to {' or '.join(section.on)}; if it is an argument, put it in quotes",
         )
+    check_values(name, values, heading.place, are_final=False)
+
+
+def check_values(name: str, values: list[Word], place: Place, *, are_final: bool = True) -> None:
+    """Until they are final, those with a `%{NAME}` may yet become anything."""
+    section, usage = language.SECTIONS[name], _usage(name)
     if len(values) < section.fewest:
-        raise SourceError(heading.place, f"{name} lacks a value", usage)
+        raise SourceError(place, f"{name} lacks a value", usage)
     if section.most is not None and len(values) > section.most:
         extra = values[section.most]
         hint = f"{usage}; arguments go before the sections"
         raise SourceError(extra.place, f"unexpected '{extra.text}' after {name}", hint)
     for value in values:
-        if section.form and not re.fullmatch(section.form, value.text):
-            raise SourceError(value.place, f"{name} cannot take '{value.text}'", usage)
         if section.choices:
             _check_choices(value, name, section.choices)
-        if name in ("EXPECT_OUTPUT", "EXPECT_ERROR"):
+        if not are_final and VARIABLE.search(value.text):
+            continue
+        if section.form and not re.fullmatch(section.form, value.text):
+            raise SourceError(value.place, f"{name} cannot take '{value.text}'", usage)
+        if name in language.PATTERN_SECTIONS:
             _check_pattern(value)
+    if name == "SWEEP":
+        axes_in(values)
     if name == "XFAIL":
         if len(values) > 2:
             raise SourceError(values[2].place, "XFAIL takes one reason", f"{usage}, with quotes")
         if not values[1].text.strip():
             raise SourceError(values[1].place, "XFAIL lacks its reason", usage)
         _check_choices(values[0], name, language.PLATFORMS)
+
+
+def _usage(section: str) -> str:
+    return f"write '{f'{section} {language.SECTIONS[section].usage}'.strip()}'"
 
 
 def _items(value: str) -> list[str]:

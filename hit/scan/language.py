@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 MAX_FILE_BYTES = 16 << 20
 MAX_DIRECTIVES_PER_FILE = 10_000
 MAX_DIRECTIVE_CHARACTERS = 32_000
+MAX_COMBINATIONS = 1_000
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,15 @@ SECTIONS = {
         fewest=1,
         most=1,
     ),
+    "SWEEP": Section(
+        ("BUILD", *TESTS),
+        "NAME=a,b,c...",
+        "One build or test [for each combination](#sweeps), used as `%{NAME}`",
+        fewest=1,
+    ),
 }
+
+PATTERN_SECTIONS = ("EXPECT_OUTPUT", "EXPECT_ERROR")
 
 PLACEHOLDERS = {
     "s": "The file's name",

@@ -59,6 +59,7 @@ def test_the_reference_is_the_language():
         ("BUILD",): "`BUILD`",
         language.BUILDS: "builds",
         language.TESTS: "tests",
+        ("BUILD", *language.TESTS): "`BUILD`, tests",
         language.BUILDS + language.TESTS: "all",
     }
     rows = []
@@ -75,6 +76,7 @@ def test_the_reference_is_the_language():
     assert f"| {language.MAX_FILE_BYTES >> 20} MiB |" in page
     assert f"| {language.MAX_DIRECTIVES_PER_FILE:,} |" in page
     assert f"| {language.MAX_DIRECTIVE_CHARACTERS:,} |" in page
+    assert f"| {language.MAX_COMBINATIONS:,} |" in page
 
 
 @pytest.mark.parametrize("command", ["run", "check", "list", "lint", "port", "report", "known"])
