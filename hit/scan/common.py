@@ -12,9 +12,10 @@ KERNELS_OF_BOTH_FORMS = ("vectorADD", "vectorADDReverse")
 KERNELS = {*KERNELS_OF_BOTH_FORMS, "addCount", "addCountReverse", "memsetReverse"}
 CHECKERS = {
     *("initArrays", "initArraysForHost", "freeArrays", "freeArraysForHost", "setDefaultData"),
-    *("checkVectorADD", "checkTest", "checkArray"),
+    *("checkVectorADD", "checkTest", "checkArray", "checkClose"),
 }
-ALSO_UNDER_CATCH2 = {"setNumBlocks", "get_time", "elapsed_time", *CHECKERS, *KERNELS}
+_COMPARING = ("compareArrays", "withinAbs", "withinRel", "withinUlps")
+ALSO_UNDER_CATCH2 = {"setNumBlocks", "get_time", "elapsed_time", *_COMPARING, *CHECKERS, *KERNELS}
 """The members of HipTest that the Catch2 headers have too."""
 NOT_UNDER_CATCH2 = (
     *("N", "iterations", "blocksPerCU", "threadsPerBlock", "textureFilterMode", "debug_test"),

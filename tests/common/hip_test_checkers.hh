@@ -29,44 +29,51 @@ void setDefaultData(size_t count, T* a, T* b, T* c) {
 
 // These four return true, for tests that put them in a REQUIRE; a failure ends the case.
 template <typename T>
-bool initArraysForHost(T** a, T** b, T** c, size_t count, bool pinned = false) {
+bool initArraysForHost(T** a, T** b, T** c, hit::Placed<size_t> count, bool pinned = false) {
   for (T** array : {a, b, c}) {
     if (array && pinned) {
-      HIP_CHECK(hipHostMalloc(reinterpret_cast<void**>(array), count * sizeof(T), 0));
+      HIT_CHECK_CASE_AT(count.place,
+                        hipHostMalloc(reinterpret_cast<void**>(array), count.value * sizeof(T), 0));
     } else if (array) {
-      *array = static_cast<T*>(std::calloc(count, sizeof(T)));
-      if (!*array) FAIL("the host has no room for " << count << " elements");
+      *array = static_cast<T*>(std::calloc(count.value, sizeof(T)));
+      if (!*array) {
+        hit::failCaseAt(count.place,
+                        "the host has no room for " + std::to_string(count.value) + " elements");
+      }
     }
   }
-  setDefaultData<T>(count, a ? *a : nullptr, b ? *b : nullptr, c ? *c : nullptr);
+  setDefaultData<T>(count.value, a ? *a : nullptr, b ? *b : nullptr, c ? *c : nullptr);
   return true;
 }
 
 template <typename T>
 bool initArrays(T** deviceA, T** deviceB, T** deviceC, T** hostA, T** hostB, T** hostC,
-                size_t count, bool pinned = false) {
+                hit::Placed<size_t> count, bool pinned = false) {
   for (T** array : {deviceA, deviceB, deviceC}) {
-    if (array) HIP_CHECK(hipMalloc(reinterpret_cast<void**>(array), count * sizeof(T)));
+    if (!array) continue;
+    HIT_CHECK_CASE_AT(count.place,
+                      hipMalloc(reinterpret_cast<void**>(array), count.value * sizeof(T)));
   }
   return initArraysForHost(hostA, hostB, hostC, count, pinned);
 }
 
 template <typename T>
-bool freeArraysForHost(T* a, T* b, T* c, bool pinned) {
+bool freeArraysForHost(T* a, T* b, T* c, hit::Placed<bool> pinned) {
   for (T* array : {a, b, c}) {
-    if (!pinned) {
+    if (!pinned.value) {
       std::free(array);
     } else if (array) {
-      HIP_CHECK(hipHostFree(array));
+      HIT_CHECK_CASE_AT(pinned.place, hipHostFree(array));
     }
   }
   return true;
 }
 
 template <typename T>
-bool freeArrays(T* deviceA, T* deviceB, T* deviceC, T* hostA, T* hostB, T* hostC, bool pinned) {
+bool freeArrays(T* deviceA, T* deviceB, T* deviceC, T* hostA, T* hostB, T* hostC,
+                hit::Placed<bool> pinned) {
   for (T* array : {deviceA, deviceB, deviceC}) {
-    if (array) HIP_CHECK(hipFree(array));
+    if (array) HIT_CHECK_CASE_AT(pinned.place, hipFree(array));
   }
   return freeArraysForHost(hostA, hostB, hostC, pinned);
 }
@@ -74,51 +81,68 @@ bool freeArrays(T* deviceA, T* deviceB, T* deviceC, T* hostA, T* hostB, T* hostC
 // Returns how many elements of `actual` aren't combine(a, b). Where they should match, the first
 // that doesn't fails the case; with `reportMismatch` a wrong count also ends it.
 template <typename T>
-size_t checkVectors(T* a, T* b, T* actual, size_t count, T (*combine)(T, T),
+size_t checkVectors(T* a, T* b, T* actual, hit::Placed<size_t> count, T (*combine)(T, T),
                     bool expectMatch = true, bool reportMismatch = true) {
+  const std::string all = std::to_string(count.value) + " elements ";
   size_t mismatches = 0;
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; i < count.value; ++i) {
     const T expected = combine(a[i], b[i]);
     if (actual[i] != expected && ++mismatches == 1 && expectMatch) {
-      FAIL_CHECK("element " << i << " is " << Catch::Detail::stringify(actual[i]) << ", expected "
-                            << Catch::Detail::stringify(expected));
+      const std::string values =
+          Catch::Detail::stringify(actual[i]) + ", expected " + Catch::Detail::stringify(expected);
+      hit::failCaseAt(count.place, "element " + std::to_string(i) + " is " + values, false);
     }
   }
   if (reportMismatch && expectMatch && mismatches > 0) {
-    FAIL(mismatches << " of " << count << " elements differ");
+    hit::failCaseAt(count.place, std::to_string(mismatches) + " of " + all + "differ");
   }
   if (reportMismatch && !expectMatch && mismatches == 0) {
-    FAIL("all " << count << " elements match, but some should differ");
+    hit::failCaseAt(count.place, "all " + all + "match, but some should differ");
   }
   return mismatches;
 }
 
 template <typename T>
-size_t checkVectorADD(T* a, T* b, T* sum, size_t count, bool expectMatch = true,
+size_t checkVectorADD(T* a, T* b, T* sum, hit::Placed<size_t> count, bool expectMatch = true,
                       bool reportMismatch = true) {
   const auto add = [](T left, T right) -> T { return left + right; };
   return checkVectors<T>(a, b, sum, count, add, expectMatch, reportMismatch);
 }
 
 template <typename T>
-size_t checkVectorSUB(T* a, T* b, T* difference, size_t count, bool expectMatch = true,
+size_t checkVectorSUB(T* a, T* b, T* difference, hit::Placed<size_t> count, bool expectMatch = true,
                       bool reportMismatch = true) {
   const auto subtract = [](T left, T right) -> T { return left - right; };
   return checkVectors<T>(a, b, difference, count, subtract, expectMatch, reportMismatch);
 }
 
 template <typename T>
-void checkTest(T* expected, T* actual, size_t count, bool expectMatch = true) {
+void checkTest(T* expected, T* actual, hit::Placed<size_t> count, bool expectMatch = true) {
   const auto first = [](T left, T) { return left; };
   checkVectors<T>(expected, expected, actual, count, first, expectMatch);
 }
 
 // A difference fails the case, but doesn't end it.
 template <typename T>
-bool checkArray(T* expected, T* actual, size_t width, size_t height, size_t depth = 1) {
+bool checkArray(T* expected, T* actual, hit::Placed<size_t> width, size_t height,
+                size_t depth = 1) {
   const auto first = [](T left, T) { return left; };
-  const size_t count = width * height * depth;
+  const hit::Placed<size_t> count(width.value * height * depth, width.place);
   return checkVectors<T>(expected, expected, actual, count, first, true, false) == 0;
+}
+
+template <typename Expected, typename Actual>
+void checkClose(const Expected* expected, const Actual* actual, size_t count,
+                hit::Placed<hit::Tolerance> tolerance) {
+  const hit::Comparison comparison = compareArrays(expected, actual, count, tolerance.value);
+  if (!comparison) hit::failCaseAt(tolerance.place, comparison.message);
+}
+
+template <typename Expected, typename Actual>
+void checkClose(const Expected& expected, const Actual& actual,
+                hit::Placed<hit::Tolerance> tolerance) {
+  const hit::Comparison comparison = compareArrays(expected, actual, tolerance.value);
+  if (!comparison) hit::failCaseAt(tolerance.place, comparison.message);
 }
 
 }  // namespace catch2

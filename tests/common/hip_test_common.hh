@@ -20,6 +20,7 @@
 
 #include "catch2/checks.h"
 #include "catch2/guards.h"
+#include "compare_arrays.h"
 
 // HIPCHECK, HIPASSERT and failed() end the whole program, and so are safe in any thread.
 #include "hit/verdict.h"
@@ -51,33 +52,37 @@ inline void HIP_SKIP_TEST(const std::string& reason) {
   hit::CaseNotes::current().skip(reason);
 }
 
-inline int getDeviceCount() {
+inline int getDeviceCount(hit::Place caller = hit::Place()) {
   int count = 0;
-  HIP_CHECK(hipGetDeviceCount(&count));
+  HIT_CHECK_CASE_AT(caller, hipGetDeviceCount(&count));
   return count;
 }
 
-inline int currentDeviceAttribute(hipDeviceAttribute_t attribute) {
+inline int currentDeviceAttribute(hipDeviceAttribute_t attribute,
+                                  hit::Place caller = hit::Place()) {
   int device = 0;
   int value = 0;
-  HIP_CHECK(hipGetDevice(&device));
-  HIP_CHECK(hipDeviceGetAttribute(&value, attribute, device));
+  HIT_CHECK_CASE_AT(caller, hipGetDevice(&device));
+  HIT_CHECK_CASE_AT(caller, hipDeviceGetAttribute(&value, attribute, device));
   return value;
 }
 
-inline bool isImageSupported() {
+inline bool isImageSupported(hit::Place caller = hit::Place()) {
 #if HT_AMD
-  return currentDeviceAttribute(hipDeviceAttributeImageSupport) != 0;
+  return currentDeviceAttribute(hipDeviceAttributeImageSupport, caller) != 0;
 #else
+  static_cast<void>(caller);
   return true;
 #endif
 }
 
 // Enough blocks to fill the current device, but no more than `elements` need.
-inline unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, size_t elements) {
-  if (blockSize == 0) FAIL("a block needs at least one thread");
-  const size_t units = currentDeviceAttribute(hipDeviceAttributeMultiprocessorCount);
-  const size_t needed = elements / blockSize + (elements % blockSize != 0);
+inline unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize,
+                             hit::Placed<size_t> elements) {
+  if (blockSize == 0) hit::failCaseAt(elements.place, "a block needs at least one thread");
+  const size_t units =
+      currentDeviceAttribute(hipDeviceAttributeMultiprocessorCount, elements.place);
+  const size_t needed = elements.value / blockSize + (elements.value % blockSize != 0);
   return static_cast<unsigned>(std::min(units * blocksPerUnit, needed));
 }
 

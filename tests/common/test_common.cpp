@@ -49,9 +49,10 @@ bool isOneOf(const char* argument, std::initializer_list<const char*> names) {
 struct Argument {
   const char* name;
   const char* next;
+  hit::Place caller;
 
   const char* value() const {
-    if (!next) failed("%s needs a value", name);
+    if (!next) HIT_FAIL_AT(caller, "%s needs a value", name);
     return next;
   }
 
@@ -60,7 +61,8 @@ struct Argument {
             long long most) const {
     if (!isOneOf(name, names)) return false;
     if (!parseInRange(value(), least, most, global)) {
-      failed("%s needs a whole number from %lld to %lld, not '%s'", name, least, most, value());
+      HIT_FAIL_AT(caller, "%s needs a whole number from %lld to %lld, not '%s'", name, least, most,
+                  value());
     }
     return true;
   }
@@ -68,7 +70,7 @@ struct Argument {
   bool setsSize(size_t* global, std::initializer_list<const char*> names) const {
     if (!isOneOf(name, names)) return false;
     if (!HipTest::parseSize(value(), global)) {
-      failed("%s needs a size such as 1000, 0x400 or 256M, not '%s'", name, value());
+      HIT_FAIL_AT(caller, "%s needs a size such as 1000, 0x400 or 256M, not '%s'", name, value());
     }
     return true;
   }
@@ -92,21 +94,21 @@ bool applyOption(const Argument& argument) {
 }
 
 // Unlike free memory, this counts the file cache, which the kernel gives up on demand.
-size_t availableMegabytes() {
+size_t availableMegabytes(hit::Place caller) {
   std::ifstream meminfo("/proc/meminfo");
   size_t kilobytes = 0;
   for (std::string word; meminfo >> word;) {
     if (word == "MemAvailable:" && meminfo >> kilobytes) return kilobytes / 1024;
   }
-  failed("/proc/meminfo doesn't say how much memory is available");
+  HIT_FAIL_AT(caller, "/proc/meminfo doesn't say how much memory is available");
 }
 
 }  // namespace
 
-size_t getHostThreadCount(size_t megabytesPerThread, size_t maxThreads) {
+size_t getHostThreadCount(size_t megabytesPerThread, size_t maxThreads, hit::Place caller) {
   size_t threads = std::thread::hardware_concurrency();
   if (megabytesPerThread > 0) {
-    threads = std::min(threads, availableMegabytes() / megabytesPerThread);
+    threads = std::min(threads, availableMegabytes(caller) / megabytesPerThread);
   }
   return maxThreads > 0 ? std::min(threads, maxThreads) : threads;
 }
@@ -136,14 +138,15 @@ int parseInt(const char* text, int* output) {
   return parseInRange(text, INT_MIN, UINT_MAX, output);
 }
 
-int parseStandardArguments(int argc, char* argv[], bool failOnUndefinedArg) {
+int parseStandardArguments(int argc, char* argv[], hit::Placed<bool> failOnUndefinedArg) {
+  const hit::Place caller = failOnUndefinedArg.place;
   int kept = 1;
   for (int i = 1; i < argc; ++i) {
     if (strcmp(argv[i], " ") == 0) continue;  // The original HIT passes one to every test.
-    if (applyOption({argv[i], i + 1 < argc ? argv[i + 1] : nullptr})) {
+    if (applyOption({argv[i], i + 1 < argc ? argv[i + 1] : nullptr, caller})) {
       ++i;
-    } else if (failOnUndefinedArg) {
-      failed("unknown argument '%s'", argv[i]);
+    } else if (failOnUndefinedArg.value) {
+      HIT_FAIL_AT(caller, "unknown argument '%s'", argv[i]);
     } else {
       argv[kept++] = argv[i];
     }
@@ -155,14 +158,16 @@ double elapsed_time(long long startTimeUs, long long stopTimeUs) {
   return static_cast<double>(stopTimeUs - startTimeUs) / 1000;
 }
 
-unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, size_t elements) {
-  if (blockSize == 0) failed("a block needs at least one thread");
+unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, hit::Placed<size_t> elements) {
+  const hit::Place caller = elements.place;
+  if (blockSize == 0) HIT_FAIL_AT(caller, "a block needs at least one thread");
   int device = 0;
   int units = 0;
-  HIPCHECK(hipGetDevice(&device));
-  HIPCHECK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device));
+  HIT_CHECK_AT(caller, hipGetDevice(&device));
+  HIT_CHECK_AT(caller,
+               hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device));
   const size_t toFill = static_cast<size_t>(units) * blocksPerUnit;
-  const size_t needed = elements / blockSize + (elements % blockSize != 0);
+  const size_t needed = elements.value / blockSize + (elements.value % blockSize != 0);
   return static_cast<unsigned>(std::min({toFill, needed, size_t{INT_MAX}}));
 }
 

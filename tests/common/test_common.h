@@ -52,7 +52,8 @@ extern const char* NULL_DEVICE;
 #define TYPENAME(...) typeid(__VA_ARGS__).name()
 
 // How many threads the host's cores and memory allow. A `maxThreads` of 0 sets no limit.
-size_t getHostThreadCount(size_t megabytesPerThread = 200, size_t maxThreads = 0);
+size_t getHostThreadCount(size_t megabytesPerThread = 200, size_t maxThreads = 0,
+                          hit::Place caller = hit::Place());
 
 namespace HipTest {
 
@@ -66,7 +67,7 @@ inline long long get_time() {
 double elapsed_time(long long startTimeUs, long long stopTimeUs);
 
 // Enough blocks to fill the current device, but no more than `elements` need.
-unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, size_t elements);
+unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, hit::Placed<size_t> elements);
 
 }  // namespace HipTest
 

@@ -40,6 +40,10 @@ TEST_CASE("failed: HIPRTC_CHECK") { HIPRTC_CHECK(HIPRTC_ERROR_COMPILATION); }
 TEST_CASE("failed: sum") { HipTest::checkVectorADD(one, one, odd, 2); }
 TEST_CASE("failed: no mismatch") { HipTest::checkVectorADD(one, one, two, 2, false); }
 TEST_CASE("failed: array") { HipTest::checkArray(two, odd, 1, 2); }
+TEST_CASE("failed: far") { HipTest::checkClose(two, odd, 2, HipTest::withinRel(0.4)); }
+TEST_CASE("failed: apart") { CHECK(HipTest::compareArrays(two, odd, 2, HipTest::withinAbs(0))); }
+TEST_CASE("passed: close") { CHECK(HipTest::compareArrays(two, odd, 2, HipTest::withinAbs(1))); }
+TEST_CASE("failed: guard") { LinearAllocGuard<int>(LinearAllocs::hipMalloc, ~size_t{0}); }
 TEST_CASE("failed: thread") {
   inThread([] { HIP_CHECK_THREAD(hipSetDevice(-1)); });
   HIP_CHECK_THREAD_FINALIZE();
@@ -60,7 +64,11 @@ TEST_CASE("failed: thread, never finalized") { inThread([] { REQUIRE_THREAD(1 > 
 def test_each_case_gets_the_verdict_in_its_name(hit, tree):
     build = "BUILD: %t %s LINK_OPTIONS -lhiprtc"
     tree.source("a.cc", build, "TEST_CASES: %t", body=CASES)
-    verdicts = hit.run(tree).verdicts
+    outcome = hit.run(tree)
+    verdicts = outcome.verdicts
+    assert "the worst is [1]" in outcome.tests["a/failed: apart"]["output"]
+    for name in ("sum", "no mismatch", "array", "far", "guard"):
+        assert "a.cc:" in outcome.tests[f"a/failed: {name}"]["reason"]
     assert len(verdicts) == CASES.count("TEST_CASE(") - 1
     assert verdicts == {name: name.removeprefix("a/").partition(":")[0] for name in verdicts}
 

@@ -185,3 +185,9 @@ def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
     adapted = adapt_for_nvcc(given.split(), [header], version, [75, 80, 90])
     assert " ".join(adapted.words) == expected
     assert bool(adapted.changes) == (given != expected)
+
+
+def test_test_common_builds_as_cxx11(hit, tree, hip):
+    body = (Path(__file__).parent / "test_common/closeness.cpp").read_text()
+    tree.source("a.cpp", "BUILD: %t %s test_common.cpp HIPCC_OPTIONS -std=c++11", body=body)
+    assert build(hit, tree).status == 0

@@ -1,5 +1,6 @@
 """test_common and the suite's checks, as programs see them. One program holds every scenario."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -56,6 +57,7 @@ def probe(cpu_prefix, tmp_path_factory):
         "kernels",
         "parsers",
         "timer",
+        "helpers-as-values",
     ],
 )
 def test_passes(probe, scenario):
@@ -79,7 +81,10 @@ def test_passes(probe, scenario):
         ("check-test-expecting-mismatch", "some should differ"),
         ("check-vector-add", "1 of 3 elements differ"),
         ("check-array", "x=2, y=1, z=0"),
+        ("check-close", "1 of 6 elements differ by more than 5 absolute; the worst is [2]: 9, exp"),
         ("huge-array", "overflow"),
+        ("free-arrays", "hipFree(array) returned hipErrorInvalid"),
+        ("no-threads", "a block needs at least one thread"),
         ("suite-vectors", "values[1] is 2, expected 5; 2 of 3 elements differ"),
         ("suite-lengths", "has 3 elements, expected 2"),
         ("suite-signs", "is -1, expected 18446744073709551615"),
@@ -94,6 +99,9 @@ def test_fails_with_status_1_and_says_why(probe, scenario, message):
     assert result.returncode == 1, result.stdout
     assert message in result.stdout
     assert result.stdout.count("TEST FAILED") == 1
+    (line,) = re.findall(r"probe\.cpp:(\d+): error: ", result.stdout)
+    named = (PROBES / "probe.cpp").read_text().splitlines()[int(line) - 1]
+    assert f'"{scenario}"' in named or "failed(" in named
 
 
 def test_the_scanner_knows_the_names_that_the_headers_have():
@@ -101,7 +109,7 @@ def test_the_scanner_knows_the_names_that_the_headers_have():
         files = (path for pattern in patterns for path in COMMON.glob(pattern))
         return {token.text for path in files for token in code_tokens(path.read_text())}
 
-    plain, catch2 = names_in(common.HEADER, "hit/*.h"), names_in("*.hh", "hit/kernels.h")
+    plain, catch2 = names_in("*.h", "hit/*.h"), names_in("*.hh", "hit/kernels.h", "compare*.h")
     assert {*common.NOT_UNDER_CATCH2, *common.ALSO_UNDER_CATCH2} <= plain
     assert catch2 >= common.ALSO_UNDER_CATCH2
     assert {path.name for path in COMMON.glob("*.cpp")} == set(common.SOURCES)
@@ -146,6 +154,7 @@ def test_bad_options_fail_and_are_named(probe, arguments):
     result = probe("strict-options", *arguments)
     assert result.returncode == 1
     assert arguments[0] in result.stdout
+    assert "probe.cpp:" in result.stdout
 
 
 @pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])
@@ -156,3 +165,10 @@ def test_host_compilers_need_only_the_header(cpu_prefix, tmp_path, compiler):
     build(*compiler, "-Wall", "-Wextra", "-Werror", *hip, PROBES / "plain.c", *link)
     assert run(program).stdout.split() == ["PASSED!"]
     assert run(program, "fail").returncode == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["-O2", "-ffast-math"]], ids=["exact", "fast-math"])
+def test_arrays_are_compared_within_a_tolerance(cpu_prefix, tmp_path, flags):
+    source, program = PROBES / "closeness.cpp", tmp_path / "closeness"
+    build(cpu_prefix / "bin/hipcc", "-std=c++11", "-Wall", "-Werror", *flags, source, "-o", program)
+    assert run(program).stdout.split() == ["PASSED!"]

@@ -6,6 +6,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include "../hit/place.h"
 #include "case_notes.h"
 #include "framework.h"
 
@@ -21,7 +22,24 @@ inline std::string wrongStatus(const char* call, hipError_t status, hipError_t e
          std::to_string(static_cast<int>(status)) + "), expected " + hipGetErrorName(expected);
 }
 
+// Catch2's FAIL, or without `endsCase` its FAIL_CHECK, at the line that called one of our helpers.
+inline void failCaseAt(Place place, const std::string& message, bool endsCase = true) {
+  Catch::AssertionHandler handler(
+      "FAIL", Catch::SourceLineInfo(place.file, static_cast<size_t>(place.line)),
+      Catch::StringRef(),
+      endsCase ? Catch::ResultDisposition::Normal : Catch::ResultDisposition::ContinueOnFailure);
+  handler.handleMessage(Catch::ResultWas::ExplicitFailure,
+                        reportedIfElsewhere(place.file, place.line, message));
+  handler.complete();
+}
+
+inline void checkCaseAt(Place place, hipError_t status, const char* call) {
+  if (!isSuccess(status)) failCaseAt(place, wrongStatus(call, status, hipSuccess));
+}
+
 }  // namespace hit
+
+#define HIT_CHECK_CASE_AT(place, ...) ::hit::checkCaseAt(place, (__VA_ARGS__), #__VA_ARGS__)
 
 #define HIT_FAIL_CASE(message) FAIL(::hit::reportedIfElsewhere(__FILE__, __LINE__, message))
 

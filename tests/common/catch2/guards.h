@@ -25,32 +25,34 @@ class LinearAllocGuard {
   LinearAllocGuard() = default;
 
   // `flags` go to hipHostRegister, hipHostMalloc or hipMallocManaged.
-  LinearAllocGuard(LinearAllocs kind, size_t bytes, unsigned flags = 0) {
+  LinearAllocGuard(LinearAllocs kind, size_t bytes, unsigned flags = 0,
+                   hit::Place caller = hit::Place()) {
     void* memory = nullptr;
     switch (kind) {
       case LinearAllocs::malloc:
-        host_ = Owner(allocate(bytes), std::free);
+        host_ = Owner(allocate(bytes, caller), std::free);
         device_ = Owner(host_.get(), keep);
         break;
       case LinearAllocs::mallocAndRegister: {
-        Owner unregistered(allocate(bytes), std::free);
-        HIP_CHECK(hipHostRegister(unregistered.get(), bytes, flags));
+        Owner unregistered(allocate(bytes, caller), std::free);
+        HIT_CHECK_CASE_AT(caller, hipHostRegister(unregistered.get(), bytes, flags));
         host_ = Owner(unregistered.release(), unregisterAndFree);
-        HIP_CHECK(hipHostGetDevicePointer(&memory, host_.get(), 0));
+        HIT_CHECK_CASE_AT(caller, hipHostGetDevicePointer(&memory, host_.get(), 0));
         device_ = Owner(memory, keep);
         break;
       }
       case LinearAllocs::hipHostMalloc:
-        HIP_CHECK(hipHostMalloc(&memory, bytes, flags));
+        HIT_CHECK_CASE_AT(caller, hipHostMalloc(&memory, bytes, flags));
         host_ = Owner(memory, freePinned);
         device_ = Owner(memory, keep);
         break;
       case LinearAllocs::hipMalloc:
-        HIP_CHECK(hipMalloc(&memory, bytes));
+        HIT_CHECK_CASE_AT(caller, hipMalloc(&memory, bytes));
         device_ = Owner(memory, freeDevice);
         break;
       case LinearAllocs::hipMallocManaged:
-        HIP_CHECK(hipMallocManaged(&memory, bytes, flags ? flags : hipMemAttachGlobal));
+        HIT_CHECK_CASE_AT(caller,
+                          hipMallocManaged(&memory, bytes, flags ? flags : hipMemAttachGlobal));
         device_ = Owner(memory, freeDevice);
         host_ = Owner(memory, keep);
         break;
@@ -66,9 +68,11 @@ class LinearAllocGuard {
  private:
   using Owner = std::unique_ptr<void, void (*)(void*)>;
 
-  static void* allocate(size_t bytes) {
+  static void* allocate(size_t bytes, hit::Place caller) {
     void* memory = std::malloc(bytes);
-    if (!memory && bytes > 0) FAIL("the host has no room for " << bytes << " bytes");
+    if (!memory && bytes > 0) {
+      hit::failCaseAt(caller, "the host has no room for " + std::to_string(bytes) + " bytes");
+    }
     return memory;
   }
 
@@ -89,7 +93,8 @@ class StreamGuard {
  public:
   StreamGuard() = default;
 
-  StreamGuard(Streams kind, unsigned flags = hipStreamDefault, int priority = 0) {
+  StreamGuard(Streams kind, unsigned flags = hipStreamDefault, int priority = 0,
+              hit::Place caller = hit::Place()) {
     hipStream_t stream = nullptr;
     switch (kind) {
       case Streams::nullstream:
@@ -98,13 +103,13 @@ class StreamGuard {
         stream = hipStreamPerThread;
         break;
       case Streams::created:
-        HIP_CHECK(hipStreamCreate(&stream));
+        HIT_CHECK_CASE_AT(caller, hipStreamCreate(&stream));
         break;
       case Streams::withFlags:
-        HIP_CHECK(hipStreamCreateWithFlags(&stream, flags));
+        HIT_CHECK_CASE_AT(caller, hipStreamCreateWithFlags(&stream, flags));
         break;
       case Streams::withPriority:
-        HIP_CHECK(hipStreamCreateWithPriority(&stream, flags, priority));
+        HIT_CHECK_CASE_AT(caller, hipStreamCreateWithPriority(&stream, flags, priority));
         break;
     }
     stream_.reset(stream);

@@ -18,6 +18,8 @@ extern int p_tests;               // -t, --tests
 extern int debug_test;            // -d, --debug
 
 #ifdef __cplusplus
+#include "place.h"
+
 namespace HipTest {
 
 // Each reads one whole number, written as in C, and returns 1. If the text is anything else, or the
@@ -28,7 +30,7 @@ int parseInt(const char* text, int* output);  // Takes bit patterns such as 0xDE
 
 // Sets the globals above. Other arguments either fail the test, or move to the front of `argv`;
 // the result is then their new `argc`.
-int parseStandardArguments(int argc, char* argv[], bool failOnUndefinedArg);
+int parseStandardArguments(int argc, char* argv[], hit::Placed<bool> failOnUndefinedArg);
 
 }  // namespace HipTest
 #endif

@@ -13,6 +13,8 @@
 
 #ifdef __cplusplus
 #include <iostream>
+
+#include "place.h"
 #else
 void flockfile(FILE* stream);  // Strict C hides it.
 #endif
@@ -138,6 +140,11 @@ struct Passed<Returns::Nothing> {
   } while (0)
 
 #define failed(...) hit_fail(__FILE__, __LINE__, __VA_ARGS__)
+
+// For our C++ helpers, which fail at their caller's hit::Place.
+#define HIT_FAIL_AT(place, ...) hit_fail((place).file, (place).line, __VA_ARGS__)
+#define HIT_CHECK_AT(place, ...) \
+  hit_check_success((__VA_ARGS__), #__VA_ARGS__, (place).file, (place).line)
 
 #define HIPASSERT(...)                                                 \
   do {                                                                 \

@@ -2,6 +2,8 @@
 #include "suite.h"
 
 #include <pthread.h>
+#include <atomic>
+#include <functional>
 
 #include "timer.h"
 
@@ -128,6 +130,16 @@ void runTimer() {
   passed();
 }
 
+void useHelpersAsValues() {
+  int values[] = {1, 2};
+  const std::atomic<int> count(2);
+  HipTest::checkTest<int>(values, values, count);
+  std::thread(HipTest::checkTest<int>, values, values, 2, true).join();
+  const std::function<void*(size_t)> allocate = HipTest::Unpinned::Alloc;
+  free(allocate(1));
+  passed();
+}
+
 void printOptions(int argc, char** argv, bool strict) {
   const int rest = HipTest::parseStandardArguments(argc, argv, strict);
   printf("N=%zu tests=%d iterations=%d byte=%d word=%x rest=", N, p_tests, iterations,
@@ -157,6 +169,7 @@ int main(int argc, char** argv) {
   if (is("kernels")) runKernels();
   if (is("parsers")) runParsers();
   if (is("timer")) runTimer();
+  if (is("helpers-as-values")) useHelpersAsValues();
   if (is("options") || is("strict-options")) printOptions(argc - 1, argv + 1, !is("options"));
 
   if (is("failure-after-passed-in-helper") && inHelper() == 0) failed("the caller went on");
@@ -170,6 +183,9 @@ int main(int argc, char** argv) {
   if (is("check-test-expecting-mismatch")) HipTest::checkTest(right, right, 6, false);
   if (is("check-vector-add")) HipTest::checkVectorADD(right, right, sums, 3);
   if (is("check-array")) HipTest::checkArray(right, lastWrong, 2, 3);
+  if (is("check-close")) HipTest::checkClose(right, wrong, 6, HipTest::withinAbs(5));
+  if (is("free-arrays")) HipTest::freeArrays(right, array, array, array, array, array, false);
+  if (is("no-threads")) HipTest::setNumBlocks(1, 0, 1);
   if (is("huge-array")) HipTest::initArraysForHost<int>(&array, nullptr, nullptr, SIZE_MAX / 2);
 
   if (is("suite-vectors")) CHECK_EQ(values, std::vector{1, 5, 5});
