@@ -15,7 +15,10 @@ from hit import __version__, resources
 from hit.errors import HitError
 from hit.processes import discard_output
 
-_COMMANDS = ("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure")
+_COMMANDS = (
+    *("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure"),
+    "completion",
+)
 _TAKE_TEST_ARGUMENTS = ("run", "check")
 _SECONDS_OF_ONE_REQUEST = 2
 
@@ -83,6 +86,10 @@ def _parse(words: list[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(main=module.main)
         module.add_arguments(command)
+    if words[:1] == ["--complete"]:
+        from hit.commands.completion import complete
+
+        sys.exit(complete(parser, words[1:]))
     if not chosen:
         return parser.parse_args(words)
 

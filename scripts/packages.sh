@@ -65,6 +65,8 @@ lacking_for() {
       lacking_for test-cpu
       need libbenchmark-dev header benchmark/benchmark.h
       need git program git
+      need zsh program zsh
+      need fish program fish
       need slurmctld program slurmctld
       need slurmd program slurmd
       need slurm-client program sbatch

@@ -15,7 +15,8 @@ from hit.files import exclusive_use
 from hit.plan.request import Request
 from hit.platforms.machine import Machine, Wishes, prepare
 from hit.processes import discard_output
-from hit.report.events import Event, Noted, Reporter, RunStarted
+from hit.report import is_on_github
+from hit.report.events import Event, Noted, Reporter, RunEnded, RunStarted
 from hit.report.measurements import with_measurements
 from hit.report.results import Run
 from hit.report.shards import joined
@@ -119,7 +120,6 @@ class _Execution:
             tests=agenda.excluded,
         )
         self._tally, self._history = Tally(self._run), History(agenda.root)
-        self._terminal = Terminal(sys.stdout, config.verbose)
         self._reporters: list[Reporter] = [self._tally]
         if not config.no_build:
             self._reporters.append(self._history)
@@ -127,7 +127,12 @@ class _Execution:
             from hit.slurm.journal import JournalWriter
 
             self._reporters.append(JournalWriter(Path(path), config.shard))
-        self._reporters.append(self._terminal)  # It comes last, since its reader may leave.
+        # Those that print come last, since their reader may leave.
+        self._reporters.append(Terminal(sys.stdout, config.verbose))
+        if is_on_github() and not path:  # The submitting host speaks for a Slurm shard.
+            from hit.report.github import GitHub
+
+            self._reporters.append(GitHub(sys.stdout))
         self._amend: Callable[[Run], None] = lambda _: None
 
     def exit_status(self) -> int:
@@ -155,7 +160,7 @@ class _Execution:
         run.stopped_because = joined(reasons) or ("--fail-fast" if run.not_run else "")
         try:
             are_written = write_reports([run], {}, self._config.reports)
-            self._terminal.summary(run)
+            self._emit(RunEnded(run))
         finally:
             if not self._config.no_build:
                 self._history.remember(run)

@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 
 from hit.errors import HitError
+from hit.report import is_on_github
 from hit.report.baseline import DEFAULT_TOLERANCE, Comparison, baselines_for, compare, has_failed
 from hit.report.differences import side_by_side, since_baseline
+from hit.report.github import Shield
 from hit.report.results import Run
 from hit.report.results_file import read_json
 from hit.report.shards import Source, whole_runs
@@ -44,6 +46,9 @@ def main(arguments: argparse.Namespace) -> int:
     comparisons = _compare(runs, _read_runs(arguments.baseline), arguments.tolerance)
     are_written = write_reports(runs, comparisons, reports)
 
+    shield = Shield(sys.stdout) if is_on_github() else None
+    if shield:
+        shield.put_up()
     for run in runs:
         Terminal(sys.stdout, verbose=False).summary(run)
     lines = side_by_side(runs) if len(runs) > 1 else []
@@ -53,6 +58,8 @@ def main(arguments: argparse.Namespace) -> int:
         else:
             lines += ["", f"{run.title} has no baseline, so all of its failures count"]
     sys.stdout.writelines(f"{line}\n" for line in lines)
+    if shield:
+        shield.take_down()
     if not are_written:
         return 2
     return int(any(has_failed(run, comparisons.get(index)) for index, run in enumerate(runs)))

@@ -1,1 +1,7 @@
 """Results, and the ways to show them."""
+
+import os
+
+
+def is_on_github() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"

@@ -52,5 +52,11 @@ class TestJudged(NamedTuple):
     is_final: bool = True
 
 
-Event = RunStarted | Noted | Progressed | Built | TestsFound | TestStarted | TestJudged
+class RunEnded(NamedTuple):
+    """The last event, however the run ended. Its run has all the results."""
+
+    run: Run
+
+
+Event = RunStarted | Noted | Progressed | Built | TestsFound | TestStarted | TestJudged | RunEnded
 Reporter = Callable[[Event], None]

@@ -10,6 +10,7 @@ from hit.report.events import (
     Event,
     Noted,
     Progressed,
+    RunEnded,
     RunStarted,
     TestJudged,
     TestsFound,
@@ -46,6 +47,9 @@ class Terminal:
                 self._failed += is_final and result.status.fails_the_run
                 self._show_verdict(result)
             case Built():
+                return
+            case RunEnded(run):
+                self.summary(run)
                 return
             case Progressed(text, is_build):
                 self._activity = text
