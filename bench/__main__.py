@@ -14,6 +14,7 @@ _BENCHMARKS = {
     "build": builds.cold_builds,
     "edit": turnaround.edit_and_run,
     "overhead": turnaround.overhead_per_test,
+    "scale": turnaround.many_tests,
     "kernels": kernels.on_one_core,
 }
 
@@ -30,12 +31,14 @@ def main() -> int:
     parser.add_argument("--repeats", type=_count, default=5, help="the least cost counts")
     parser.add_argument("--files", type=_count, default=383, help="in a generated tree")
     parser.add_argument("--sample", type=_count, default=20, help="targets in a cold build")
+    parser.add_argument("--tests", type=_count, default=5000, help="in the smaller run of scale")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in _BENCHMARKS]:
         parser.error(f"no benchmark is called '{unknown[0]}'; choose from {', '.join(_BENCHMARKS)}")
     try:
         with tempfile.TemporaryDirectory(prefix="hit-bench-") as folder:
-            rig = Rig(Path(folder), arguments.repeats, arguments.files, arguments.sample)
+            sizes = arguments.repeats, arguments.files, arguments.sample, arguments.tests
+            rig = Rig(Path(folder), *sizes)
             print(f"CPU time on {rig.processor}")
             for name in arguments.names or _BENCHMARKS:
                 for row in _BENCHMARKS[name](rig):

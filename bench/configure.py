@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from bench.measure import Cost, Row, least_costs
+from bench.measure import Cost, Row, least_costs, memory_row
 from bench.rig import ARCHITECTURE, Rig
 from bench.trees import typical_files, write_tree
 from hit import resources
 from hit.generate.quoting import bracket
 from hit.platforms.cache import generator_arguments
-
-_MEGABYTES_ALLOWED = 500
 
 
 def scaling(rig: Rig) -> Iterator[Row]:
@@ -20,7 +18,7 @@ def scaling(rig: Rig) -> Iterator[Row]:
     small, large = least_costs(rig.repeats, *(partial(_configure, rig, each) for each in projects))
     work = f"Configure {10 * rig.files} files"
     yield Row(work, large.seconds, f"{rig.files} files", small.seconds, "s", target=11)
-    yield Row(f"{work}, memory", large.peak_bytes / 1e6, "the limit", _MEGABYTES_ALLOWED, "MB", 1)
+    yield memory_row(work, large)
 
 
 def _project(rig: Rig, count: int) -> Path:

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from hit.errors import HitError
 
+_MEGABYTES_ALLOWED = 500
+
 
 @dataclass(frozen=True, order=True)
 class Cost:
+    """What one command used, and what it printed."""
+
     seconds: float
     """Of CPU, with all descendants. Other work on the machine disturbs it less than wall time."""
     peak_bytes: int
@@ -43,6 +47,8 @@ def least_costs(repeats: int, *jobs: Callable[[], Cost]) -> list[Cost]:
 
 @dataclass(frozen=True)
 class Row:
+    """A figure beside its baseline."""
+
     work: str
     measured: float
     baseline_name: str
@@ -54,9 +60,13 @@ class Row:
     def __str__(self) -> str:
         ratio = self.measured / self.baseline
         line = (
-            f"{self.work:<42}{self.measured:8.2f} {self.unit:<2} = {ratio:5.2f} x "
+            f"{self.work:<42}{self.measured:8.2f} {self.unit:<2} = {ratio:6.3f} x "
             f"{self.baseline_name} ({self.baseline:.2f} {self.unit})"
         )
         if self.target is None:
             return line
         return f"{line}; target {self.target:g}: {'met' if ratio <= self.target else 'missed'}"
+
+
+def memory_row(work: str, cost: Cost) -> Row:
+    return Row(f"{work}, memory", cost.peak_bytes / 1e6, "the limit", _MEGABYTES_ALLOWED, "MB", 1)

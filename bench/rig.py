@@ -19,10 +19,13 @@ _LEARNT_WHILE_BUILDING = ("precompiled-headers", "hipcc-commands")
 
 @dataclass
 class Rig:
+    """The sizes of one benchmark run, and its way of starting commands."""
+
     folder: Path
     repeats: int
     files: int
     sample: int
+    tests: int
 
     @property
     def processor(self) -> str:

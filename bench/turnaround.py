@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from bench.measure import Cost, Row, least_costs
+from bench.measure import Cost, Row, least_costs, memory_row
 from bench.rig import Rig
 from bench.trees import SMALL_TEST, block, write_tree
 from hit.errors import HitError
+
+_ECHO = "BUILD_CMD: %t install /bin/echo %T/%t # -o %T/%t"
+_TESTS_PER_FILE = 50
 
 
 def edit_and_run(rig: Rig) -> Iterator[Row]:
@@ -28,12 +31,12 @@ def edit_and_run(rig: Rig) -> Iterator[Row]:
     edited, unchanged, hipcc = least_costs(rig.repeats, edit, rerun, stock)
     baseline = "stock hipcc -c", hipcc.seconds, "s"
     yield Row("Edit a small test, run it on cpu", edited.seconds, *baseline, target=1 / 2)
-    yield Row("Run it again, unchanged", unchanged.seconds, *baseline, target=1 / 10)
+    yield Row("Run it again, unchanged", unchanged.seconds, *baseline, target=0.08)
 
 
 def overhead_per_test(rig: Rig) -> Iterator[Row]:
     """A file for each test, which runs `echo`. What a run of one test costs is taken off."""
-    ours = block("BUILD_CMD: %t install /bin/echo %T/%t # -o %T/%t", "TEST: %t PASSED")
+    ours = block(_ECHO, "TEST: %t PASSED")
     runs = []
     for count in (1, 1 + rig.files):
         tree = write_tree(rig.folder / f"hit{count}", [ours] * count)
@@ -48,7 +51,21 @@ def overhead_per_test(rig: Rig) -> Iterator[Row]:
         runs.append(partial(rig.run, sys.executable, _find_lit(), "-j1", tree))
     hit_one, lit_one, hit_all, lit_all = (each.seconds for each in least_costs(rig.repeats, *runs))
     hit, lit = (1000 * more / rig.files for more in (hit_all - hit_one, lit_all - lit_one))
-    yield Row("Overhead per trivial test", hit, "lit", lit, "ms", target=1)
+    yield Row("Overhead per trivial test", hit, "lit", lit, "ms", target=0.6)
+
+
+def many_tests(rig: Rig) -> Iterator[Row]:
+    """A first run, which plans, configures, builds, tests and writes the results file."""
+    text = block(_ECHO, *(f"TEST: %t PASSED {number}" for number in range(_TESTS_PER_FILE)))
+    costs = []
+    for count in (rig.tests, 10 * rig.tests):
+        tree = write_tree(rig.folder / f"many{count}", [text] * -(-count // _TESTS_PER_FILE))
+        results = str(rig.folder / "many.json")
+        costs.append(rig.hit_run(tree, f"many{count}-build", "--json", results))
+    few, many = costs
+    work = f"First run of {10 * rig.tests} tests"
+    yield Row(work, many.seconds, f"{rig.tests} tests", few.seconds, "s", target=11)
+    yield memory_row(work, many)
 
 
 def _find_lit() -> Path:
