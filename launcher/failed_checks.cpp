@@ -19,6 +19,8 @@ FailedChecks::FailedChecks() : file_(memfd_create("failed-checks", MFD_CLOEXEC))
   unsetenv(kChecksMayFail);
 }
 
+FailedChecks::~FailedChecks() { close(file_); }
+
 Evidence FailedChecks::added_to(Evidence evidence) const {
   const char* may_fail = std::getenv(kChecksMayFail);
   if (may_fail && std::strcmp(may_fail, "1") == 0) evidence.failed_check.clear();

@@ -11,6 +11,9 @@ class FailedChecks {
  public:
   // Make it before the test's environment is set: only a test itself may let its checks fail.
   FailedChecks();
+  FailedChecks(const FailedChecks&) = delete;
+  FailedChecks& operator=(const FailedChecks&) = delete;
+  ~FailedChecks();
 
   // The evidence with the first report in it, or with no failed check if the test allows them.
   Evidence added_to(Evidence evidence) const;

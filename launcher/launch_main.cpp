@@ -1,5 +1,7 @@
 // hit-launch [OPTION...] -- COMMAND...: runs one test from the build root, and judges it.
+// hit-launch --runner=PID: does so for each command line that this process sends.
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -134,14 +136,44 @@ Outcome outcome_of(const LaunchOptions& options) try {
   return {{Status::failed, error.what()}};
 }
 
-// hit/run/launchers.py reads this.
-void answer_the_runner(const Outcome& outcome) {
-  const std::string& reason = outcome.verdict.reason;
-  std::cout << std::string("status ") + name_of(outcome.verdict.status) + "\nreason " +
-                   reason.substr(0, reason.find('\n')) + "\nstarted " +
-                   std::to_string(outcome.started_at) + "\nseconds " +
-                   std::to_string(outcome.seconds) + "\n\n"
-            << outcome.output;
+// A request is the number of its words, and then the words, each ended by a NUL.
+std::optional<LaunchOptions> next_request() {
+  std::string count;
+  if (!std::getline(std::cin, count, '\0')) return std::nullopt;
+  std::vector<std::string> words(1 + std::stoul(count), "hit-launch");
+  std::vector<char*> argv{words.front().data()};
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (!std::getline(std::cin, words[i], '\0') || std::cin.eof()) return std::nullopt;
+    argv.push_back(words[i].data());
+  }
+  argv.push_back(nullptr);
+  return parse_launch_options(static_cast<int>(words.size()), argv.data());
+}
+
+// Starting a launcher for each test would cost more than a trivial test does.
+// hit/run/launchers.py is the other end.
+int serve(pid_t runner) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != runner) return 1;  // It died before we asked to be told.
+  std::ios::sync_with_stdio(false);
+  char** const inherited = environ;
+  size_t count = 0;
+  while (inherited[count]) ++count;
+  for (bool goes_on = true; goes_on;) {
+    const auto options = next_request();
+    if (!options) break;
+    std::vector<char*> of_this_test(inherited, inherited + count + 1);
+    environ = of_this_test.data();
+    const auto [verdict, output, started_at, seconds] = outcome_of(*options);
+    environ = inherited;
+    // A process that could not be ended must not be charged to the next test.
+    goes_on = waitpid(-1, nullptr, WNOHANG) < 0;
+    std::cout << "answer " << output.size() << ' ' << goes_on << ' ' << name_of(verdict.status)
+              << ' ' << std::to_string(started_at) << ' ' << std::to_string(seconds) << ' '
+              << verdict.reason.substr(0, verdict.reason.find('\n')) << '\n'
+              << output << std::flush;
+  }
+  return 0;
 }
 
 int answer_ctest(const Outcome& outcome) {
@@ -160,13 +192,7 @@ int launch(const LaunchOptions& options) {
     const int error = replace_with(command_after(options.debugger, options));
     throw std::system_error(error, std::generic_category(), options.debugger.front());
   }
-  if (options.runner != 0) {
-    setsid();  // Ctrl-C must reach only the runner, or it would judge tests as killed.
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != options.runner) return 1;  // It died before we asked to be told.
-    answer_the_runner(outcome_of(options));
-    return std::cout.flush() ? 0 : 1;
-  }
+  if (options.runner != 0) return serve(options.runner);
   if (!options.lists_cases) return answer_ctest(outcome_of(options));
   std::cout << outcome_of(options).output;
   return 0;

@@ -47,6 +47,7 @@ std::string library_path_with(const std::string& folder) {
 
 LaunchOptions parse_launch_options(int argc, char** argv) {
   LaunchOptions options;
+  optind = 0;  // This makes getopt start afresh.
   for (int key; (key = getopt_long(argc, argv, "+", kOptions, nullptr)) != -1;) {
     const std::string value = optarg ? optarg : "";
     // clang-format off

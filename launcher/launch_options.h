@@ -33,7 +33,7 @@ struct LaunchOptions {
 
   std::string directory;               // The build root, unless that is the working folder.
   std::optional<std::string> devices;  // As in "0,2". Without it, CTest allots them.
-  int runner = 0;                      // The process that wants an answer in place of plain text.
+  int runner = 0;                      // The process to take tests from, in place of this one.
   bool lists_cases = false;
   std::vector<std::string> debugger;  // If given, the launcher becomes it.
 };

@@ -15,6 +15,7 @@
 #include <fstream>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 namespace hit {
 namespace {
@@ -33,15 +34,38 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-struct Pipe {
-  int reader, writer;
-  Pipe() {
-    int ends[2];
-    checked(pipe2(ends, O_CLOEXEC), "pipe");
-    reader = ends[0];
-    writer = ends[1];
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(); }
+
+  operator int() const { return number_; }
+  void close() {
+    if (number_ >= 0) ::close(std::exchange(number_, -1));
   }
+
+ private:
+  int number_;
 };
+
+struct Pipe {
+  Descriptor reader, writer;
+};
+
+Pipe make_pipe() {
+  int ends[2];
+  checked(pipe2(ends, O_CLOEXEC), "pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::vector<char*> argv_of(const std::vector<std::string>& command) {
+  std::vector<char*> argv(command.size() + 1);
+  std::transform(command.begin(), command.end(), argv.begin(),
+                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  return argv;
+}
 
 // Returns a descriptor that delivers SIGCHLD and every request to stop.
 int watch_signals() {
@@ -66,15 +90,25 @@ void unblock_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-[[noreturn]] void become(const std::vector<std::string>& command, int output, int exec_errors) {
+[[noreturn]] void become(char* const* argv, int output, int exec_errors) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   unblock_signals();
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  const int error = replace_with(command);
+  execvp(argv[0], argv);
+  const int error = errno;
   _exit(write(exec_errors, &error, sizeof error) < 0 ? 2 : 1);
+}
+
+// `fork` would cost a third of a trivial test. Until its exec, the child only makes system calls.
+pid_t start_child(const std::vector<char*>& argv, int output, int exec_errors) {
+  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  const pid_t child = vfork();
+  if (child == 0) become(argv.data(), output, exec_errors);
+  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  return checked(child, "vfork");
 }
 
 void kill_children() {
@@ -119,16 +153,15 @@ std::optional<int> reap(pid_t child) {
 Ending supervise(const std::vector<std::string>& command, double time_limit,
                  const std::function<void(std::string_view)>& on_output,
                  const double& seconds_not_its_own) {
-  const int signals = watch_signals();
+  static const int signals = watch_signals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 
-  const Pipe output, exec_errors;
+  Pipe output = make_pipe(), exec_errors = make_pipe();
   const auto start = Clock::now();
-  const pid_t child = checked(fork(), "fork");
-  if (child == 0) become(command, output.writer, exec_errors.writer);
-  close(output.writer);
-  close(exec_errors.writer);
+  const pid_t child = start_child(argv_of(command), output.writer, exec_errors.writer);
+  output.writer.close();
+  exec_errors.writer.close();
   if (int error = 0; read(exec_errors.reader, &error, sizeof error) > 0) {
     waitpid(child, nullptr, 0);
     return {Ending::Kind::not_started, error, seconds_since(start)};
@@ -169,9 +202,7 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
 }
 
 int replace_with(const std::vector<std::string>& command) {
-  std::vector<char*> argv(command.size() + 1);
-  std::transform(command.begin(), command.end(), argv.begin(),
-                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  const std::vector<char*> argv = argv_of(command);
   execvp(argv[0], argv.data());
   return errno;
 }

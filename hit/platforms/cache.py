@@ -27,11 +27,13 @@ def digest(parts: Iterable[object]) -> str:
 
 
 def contents_of(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return digest(
-        (str(file.relative_to(folder)), hashlib.sha256(file.read_bytes()).digest())
-        for file in files
-    )
+    """Every run calls this, and with `Path` it would take three times as long."""
+    files = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
+    start, contents = len(f"{folder}/"), []
+    for path in sorted(filter(os.path.isfile, files), key=lambda path: path.split("/")):
+        with open(path, "rb", buffering=0) as file:
+            contents.append((path[start:], hashlib.sha256(file.read()).digest()))
+    return digest(contents)
 
 
 def identity_of(program: str | Path) -> object:

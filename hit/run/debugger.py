@@ -25,6 +25,6 @@ def debug(jobs: list[Job], agenda: Agenda, machine: Machine) -> NoReturn:
         )
     options = [f"--debugger={word}" for word in (*debugger, "--args")]
     options.append(f"--devices={','.join(str(device.index) for device in machine.devices)}")
-    command = launcher_in(machine.tools, agenda.root) + jobs[0].words(*options)
+    command = [launcher_in(machine.tools), *jobs[0].words(f"--directory={agenda.root}", *options)]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the test would too.
     os.execv(command[0], command)

@@ -1,14 +1,16 @@
-"""Starts launchers, and reads their answers."""
+"""Hands tests to a pool of launchers, and reads their answers."""
 
 import os
 import select
-import signal
+import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from hit.processes import environment_for_tools
+from hit.report.results import Status
 
 Item = TypeVar("Item")
 
@@ -17,26 +19,72 @@ _SECONDS_TO_CLEAN_UP = 15
 
 
 class Answer(NamedTuple):
-    """What launcher/launch_main.cpp prints: fields, an empty line, and the test's output."""
+    """A launcher's verdict on one attempt, or its list of a program's cases."""
 
-    fields: dict[str, str]
-    output: str
+    status: Status
+    reason: str
+    output: str = ""
+    started: float = 0
+    seconds: float = 0
 
-    @staticmethod
-    def missing(why: str, output: str = "") -> "Answer":
-        return Answer({"status": "failed", "reason": f"no verdict: {why}"}, output)
+
+def launcher_in(tools: Path) -> str:
+    return f"{tools}/bin/hit-launch"
+
+
+class _Launcher:
+    """A process that runs one test after another. launcher/launch_main.cpp is the other end."""
+
+    def __init__(self, tools: Path, build_root: Path) -> None:
+        self.process = subprocess.Popen(
+            [launcher_in(tools), f"--runner={os.getpid()}"],
+            cwd=build_root,
+            env=environment_for_tools(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # Ctrl-C must reach only us, or tests would count as killed.
+        )
+        assert self.process.stdin and self.process.stdout
+        self._requests, self._answers = self.process.stdin, self.process.stdout
+        self.descriptor = self._answers.fileno()
+        self.is_usable = True
+
+    def ask(self, words: Sequence[str]) -> None:
+        with suppress(BrokenPipeError):  # Its answer will say so.
+            self._requests.write(os.fsencode("\0".join([str(len(words)), *words, ""])))
+            self._requests.flush()
+
+    def answer(self) -> Answer:
+        line = self._answers.readline().decode(errors="replace")
+        match line[:-1].split(" ", 6):
+            case ["answer", size, goes_on, status, started, seconds, reason]:
+                output = self._answers.read(int(size))
+                if len(output) == int(size):
+                    self.is_usable = goes_on == "1"
+                    text = output.decode(errors="replace")
+                    return Answer(Status(status), reason, text, float(started), float(seconds))
+        self.is_usable = False
+        self.stop()
+        how = "was killed" if self.process.wait() < 0 else "failed"
+        return Answer(Status.FAILED, f"no verdict: its launcher {how}", line)
+
+    def stop(self) -> None:
+        """An idle launcher ends with its input."""
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._answers.close()
 
 
 class Launchers(Generic[Item]):
-    """The launchers that are running. Leaving its block ends them, with their tests."""
+    """As many launchers as are needed at once. Leaving its block ends them, with their tests."""
 
     def __init__(self, tools: Path, build_root: Path) -> None:
-        self._start = [*launcher_in(tools, build_root), f"--runner={os.getpid()}"]
-        self._environment = {
-            os.fsencode(name): os.fsencode(value) for name, value in environment_for_tools().items()
-        }
-        self._running: dict[int, tuple[int, Item, list[bytes]]] = {}
-        self._unstarted: list[tuple[Item, Answer]] = []
+        self._tools, self._build_root = tools, build_root
+        self._all: list[_Launcher] = []
+        self._idle: list[_Launcher] = []
+        self._busy: dict[int, tuple[_Launcher, Item]] = {}
+        self._refused: list[Item] = []
         self._bell = os.eventfd(0)
         self._poll = select.poll()
         self._poll.register(self._bell, select.POLLIN)
@@ -45,71 +93,47 @@ class Launchers(Generic[Item]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        pids = [pid for pid, _item, _chunks in self._running.values()]
-        for pid in pids:
-            os.kill(pid, signal.SIGTERM)
-        for reader in self._running:
-            os.close(reader)
+        for launcher in self._all:
+            launcher.process.terminate()
+            launcher.stop()
         deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
-        for pid in pids:
-            while not os.waitpid(pid, os.WNOHANG)[0] and time.monotonic() < deadline:
-                time.sleep(0.005)
+        for launcher in self._all:
+            with suppress(subprocess.TimeoutExpired):
+                launcher.process.wait(max(deadline - time.monotonic(), 0))
 
     def __bool__(self) -> bool:
-        return bool(self._running or self._unstarted)
+        return bool(self._busy or self._refused)
 
     def start(self, item: Item, words: Sequence[str]) -> None:
-        reader, writer = os.pipe()
-        try:
-            pid = os.posix_spawn(
-                self._start[0],
-                [*self._start, *words],
-                self._environment,
-                file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_DUP2, writer, 2)],
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these.
-            )
-        except (OSError, ValueError) as error:
-            os.close(reader)
-            self._unstarted.append((item, Answer.missing(f"its launcher did not start: {error}")))
+        if "\0" in "".join(words):
+            self._refused.append(item)
             self.wake()
-        else:
-            self._running[reader] = pid, item, []
-            self._poll.register(reader, select.POLLIN)
-        finally:
-            os.close(writer)
+            return
+        if not self._idle:
+            self._all.append(_Launcher(self._tools, self._build_root))
+            self._idle.append(self._all[-1])
+        launcher = self._idle.pop()
+        launcher.ask(words)
+        self._busy[launcher.descriptor] = launcher, item
+        self._poll.register(launcher.descriptor, select.POLLIN)
 
     def wake(self) -> None:
         """Makes `answers` return. Any thread may call it."""
         os.eventfd_write(self._bell, 1)
 
     def answers(self) -> Iterator[tuple[Item, Answer]]:
-        """Waits until something happens, and yields the launchers that have ended."""
-        for reader, events in self._poll.poll():
-            if reader == self._bell:
-                os.eventfd_read(reader)
+        """Waits until something happens, and yields the tests that have ended."""
+        for descriptor, _ in self._poll.poll():
+            if descriptor == self._bell:
+                os.eventfd_read(descriptor)
                 continue
-            pid, item, chunks = self._running[reader]
-            while chunk := os.read(reader, 1 << 16):
-                chunks.append(chunk)
-                if not events & select.POLLHUP:
-                    break
+            self._poll.unregister(descriptor)
+            launcher, item = self._busy.pop(descriptor)
+            answer = launcher.answer()
+            if launcher.is_usable:
+                self._idle.append(launcher)
             else:
-                self._poll.unregister(reader)
-                del self._running[reader]
-                os.close(reader)
-                yield item, _answer(b"".join(chunks), os.waitpid(pid, 0)[1])
-        while self._unstarted:
-            yield self._unstarted.pop()
-
-
-def launcher_in(tools: Path, build_root: Path) -> list[str]:
-    return [str(tools / "bin/hit-launch"), f"--directory={build_root}"]
-
-
-def _answer(printed: bytes, wait_status: int) -> Answer:
-    text = printed.decode(errors="replace")
-    if wait_status != 0 or not text.startswith("status "):
-        how = "was killed" if os.WIFSIGNALED(wait_status) else "failed"
-        return Answer.missing(f"its launcher {how}", text)
-    header, _, output = text.partition("\n\n")
-    return Answer(dict(line.partition(" ")[::2] for line in header.split("\n")), output)
+                launcher.stop()
+            yield item, answer
+        while self._refused:
+            yield self._refused.pop(), Answer(Status.FAILED, "its command holds a NUL character")

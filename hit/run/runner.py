@@ -190,20 +190,20 @@ class Runner:
             self._emit(TestStarted(job.name))
 
     def _on_answer(self, trial: Trial, lease: Lease, answer: Answer) -> None:
-        job, fields = trial.job, answer.fields
+        job = trial.job
         if job.cases:
-            names = answer.output.split("\n")[:-1] if fields["status"] == "passed" else []
-            self._enqueue_cases(job, int(trial.rank[1]), names)
+            names = answer.output.split("\n")[:-1] if answer.status is Status.PASSED else []
+            self._enqueue_cases(job, trial.rank[1], names)
             return
         latest = Result(
             job.name,
-            Status(fields["status"]),
-            fields["reason"],
-            float(fields.get("seconds", 0)),
+            answer.status,
+            answer.reason,
+            answer.seconds,
             answer.output or job.log,
             job.place,
             self._config.rerun_command(job.name),
-            float(fields.get("started", 0)),
+            answer.started,
             list(lease.devices),
         )
         result = trial.record(latest)

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from hit.scan import common
 from hit.scan.diagnostics import Diagnostic, Place, SourceError, notice
-from hit.scan.directives import parse
-from hit.scan.sources import read_source
 
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
@@ -110,6 +108,10 @@ def _sources_at(path: Path) -> Iterator[Path]:
 
 
 def _has_block(path: Path) -> bool:
+    # An unchanged run needs this module, but not the parser, which is slow to import.
+    from hit.scan.directives import parse
+    from hit.scan.sources import read_source
+
     try:
         text = read_source(path) if os.path.isfile(path) else ""
     except SourceError:
