@@ -43,6 +43,8 @@ def main(argv: list[str] | None = None) -> int:
     except (HitError, OSError) as error:
         print(f"hit: error: {error}", file=sys.stderr)
         return 2
+    finally:
+        gc.freeze()  # Python's exit would otherwise walk all of those objects, twice.
 
 
 def _stop_on_signals() -> None:

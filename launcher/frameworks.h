@@ -1,4 +1,4 @@
-// How to list and run the cases of a test framework's programs. hit/plan/frameworks.py has what
+// How to list and run the cases of a test framework's programs. hit/frameworks.py has what
 // planning and building need of each.
 #pragma once
 

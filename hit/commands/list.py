@@ -30,8 +30,11 @@ def main(arguments: argparse.Namespace) -> int:
     if not selection.runnable:
         raise HitError(f"no test would run on {platform}")
     selection = share_for(config, selection)
-    tests = (each for test in selection.runnable for each in test.written_cases() or [test])
-    for test in sorted(tests, key=lambda test: test.name):
-        if not test.file.is_malformed and selection.wanted.admits(test.name, labels_of(test)):
-            print(test.name)
+    names = (
+        name
+        for test in selection.runnable
+        for name in test.names_of_written_cases or [test.name]
+        if not test.file.is_malformed and selection.wanted.admits(name, labels_of(test))
+    )
+    sys.stdout.writelines(f"{name}\n" for name in sorted(names))
     return 1 if plan.errors else 0

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from hit import resources
 from hit.files import absolute
+from hit.frameworks import framework_among
 from hit.plan.builds import provided_source
 from hit.plan.model import Build, Plan, TestFile
 from hit.plan.placeholders import expand, expand_for_shell
-from hit.platforms.catch2 import find_catch2
 from hit.platforms.toolchain import Toolchain
 from hit.scan import common
-from hit.scan.catch2 import includes_catch2
 from hit.scan.launches import launch_forms
 
 _LINK_ONLY = re.compile(r"-[lL].+|-Wl,.+|[^-].*\.(?:o|a|so)")
@@ -38,10 +37,11 @@ class Commands:
         self._build, self._plan, self._toolchain = build, plan, toolchain
         self._texts = placeholder_texts(build.file, toolchain)
         self._headers = plan.headers_of(build)
-        self._catch2 = find_catch2() if includes_catch2(self._headers) else None
+        framework = framework_among(self._headers)
+        self._framework = framework.find() if framework else None
         self.adaptations: list[str] = []
         own = self._section("HIPCC_OPTIONS") + self._section(toolchain.options_section)
-        defaults = self._catch2.compile_flags if self._catch2 else []
+        defaults = self._framework.compile_flags if self._framework else []
         self._options = self._adapted([*defaults, *build.file.suite.flags, *own])
 
     def compile(self, source: Path) -> list[str]:
@@ -56,7 +56,7 @@ class Commands:
         """Without its `-o`."""
         options = _without(self._options, ("-x", "-include"))
         libraries = self._adapted(self._link_options())
-        libraries += self._catch2.libraries if self._catch2 else []
+        libraries += self._framework.libraries if self._framework else []
         return [*self._hipcc(), *self._toolchain.link_flags(), *objects, *options, *libraries]
 
     def shell_command(self) -> str:

@@ -54,7 +54,7 @@ class JobWriter:
         cases = None
         if test.cases and test.builds:
             cases = CaseNames(*test.name_around_case, test.cases.names, labels_of(test))
-            options.append("--framework=catch2")
+            options.append(f"--framework={test.framework.name}")
 
         count = len(self.machine.devices)
         gpus = test.gpus or min(self.options.gpus_per_test, count or 1)

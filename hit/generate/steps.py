@@ -5,11 +5,11 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hit.frameworks import Framework
 from hit.generate.commands import Commands
 from hit.plan.model import Build, Plan, Test, TestFile
 from hit.plan.placeholders import expand
 from hit.platforms.cache import digest
-from hit.platforms.catch2 import find_catch2
 from hit.platforms.machine import Machine
 from hit.scan import common
 from hit.scan.directives import Directive
@@ -139,8 +139,8 @@ class Steps:
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
-        if self._plan.needs_catch2_main(build):
-            objects.append(self._catch2_main())
+        if framework := self._plan.framework_for_main(build):
+            objects.append(self._main_of(framework))
         others = (path for path in build.inputs if not is_source(path))
         prebuilt = [path for path in others if path.suffix not in HEADER_SUFFIXES]
         name = _safe_name(build.name, build.output)
@@ -167,11 +167,11 @@ class Steps:
             )
         return self._objects[name]
 
-    def _catch2_main(self) -> Step:
-        name, output = "catch2_main", f"{STEPS}/catch2_main.o"
+    def _main_of(self, framework: Framework) -> Step:
+        name, output = f"{framework.name}_main", f"{STEPS}/{framework.name}_main.o"
         if name not in self._objects:
-            command = find_catch2().main_command(output)
-            self._objects[name] = Step(name, "Catch2 main", command, output)
+            command = framework.find().main_command(output)
+            self._objects[name] = Step(name, f"{framework.title} main", command, output)
         return self._objects[name]
 
     def _needs(self, build: Build) -> list[Step]:

@@ -1,11 +1,12 @@
 """The plan: every build and test, with nothing left to look up."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from hit.frameworks import CATCH2, Framework, framework_among
 from hit.plan.request import Request, Suite
-from hit.scan.catch2 import Cases, has_own_main, includes_catch2
+from hit.scan.catch2 import Cases
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
 from hit.scan.discovery import is_source
@@ -75,23 +76,20 @@ class Test:
     """Compiled for the launcher."""
     expects_compile_error: bool = False
     known_failure: str | None = None
-    is_skipped: bool = False
-    """For its known failure, which is one that hangs."""
     cases: Cases | None = None
-    """If given, this stands for the cases of a Catch2 program."""
-    case_name: str | None = None
-
-    def case(self, name: str) -> "Test":
-        stem, suffix = self.name_around_case
-        return replace(self, name=f"{stem}{name}{suffix}", cases=None, case_name=name)
+    """If given, this stands for the cases of a program."""
+    framework: Framework = CATCH2
+    """That of its cases. A program whose sources show none is taken for Catch2's."""
 
     @property
     def name_around_case(self) -> tuple[str, str]:
         stem, _, twin = self.name.rpartition(".tst")
         return f"{stem}/", f".tst{twin}"
 
-    def written_cases(self) -> list["Test"]:
-        return [self.case(name) for name in self.cases.names] if self.cases else []
+    @property
+    def names_of_written_cases(self) -> list[str]:
+        stem, suffix = self.name_around_case
+        return [f"{stem}{name}{suffix}" for name in self.cases.names] if self.cases else []
 
     @property
     def builds(self) -> list[Build]:
@@ -135,9 +133,11 @@ class Plan:
             name for path in self.sources_of(build) for name in self.sources.included_names(path)
         }
 
-    def needs_catch2_main(self, build: Build) -> bool:
+    def framework_for_main(self, build: Build) -> Framework | None:
+        """The framework whose `main` we must link in, if any."""
+        framework = framework_among(self.headers_of(build))
         texts = map(self.sources.text, self.sources_of(build))
-        return includes_catch2(self.headers_of(build)) and not has_own_main(texts)
+        return framework if framework and not framework.has_own_main(texts) else None
 
     def sources_of(self, build: Build) -> list[Path]:
         """The files whose text goes into a build, as far as the tree holds them."""

@@ -1,11 +1,10 @@
 """Chooses the tests of a run, and the builds that they need."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hit.errors import HitError
-from hit.plan.known_failures import KnownFailures
 from hit.plan.model import Build, Plan, Test
 from hit.scan.diagnostics import Diagnostic
 
@@ -44,7 +43,7 @@ class Filter:
         )
 
     def may_admit(self, test: Test) -> bool:
-        """The cases of a Catch2 program are filtered again once it is built."""
+        """The cases of a program are filtered again once it is built."""
         labels = labels_of(test)
         if test.cases is None:
             return self.admits(test.name, labels)
@@ -53,7 +52,7 @@ class Filter:
             return False
         if test.cases.may_be_more and self._may_include_below(stem):
             return True
-        return any(self.admits(each.name, labels) for each in [test, *test.written_cases()])
+        return any(self.admits(name, labels) for name in [test.name, *test.names_of_written_cases])
 
     def _excludes_all_below(self, stem: str) -> bool:
         """A pattern that never looks past its match also matches whatever follows the stem."""
@@ -82,7 +81,6 @@ class Selection:
     loose_builds: list[Build]
     """Asked for although no test runs them."""
     wanted: Filter
-    known: KnownFailures = field(default_factory=KnownFailures)
 
     @property
     def is_empty(self) -> bool:
