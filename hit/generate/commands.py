@@ -33,6 +33,8 @@ def placeholder_texts(file: TestFile, toolchain: Toolchain) -> dict[str, str]:
 
 
 class Commands:
+    """The compile, link and shell commands of one build."""
+
     def __init__(self, build: Build, plan: Plan, toolchain: Toolchain) -> None:
         self._build, self._plan, self._toolchain = build, plan, toolchain
         self._texts = placeholder_texts(build.file, toolchain)

@@ -14,6 +14,8 @@ _OUR_MAIN = resources.COMMON / "catch2"
 
 @dataclass(frozen=True)
 class Catch2:
+    """The copy of Catch2 that the compilers will find."""
+
     header: Path | None
     is_version_3: bool
 

@@ -17,6 +17,8 @@ _Key = tuple[str, str, str, int | None]
 
 
 class Trend(str, Enum):
+    """Which way a figure has moved since the baseline."""
+
     WORSE = "worse"
     BETTER = "better"
     STEADY = "within noise"
@@ -25,6 +27,8 @@ class Trend(str, Enum):
 
 @dataclass(frozen=True)
 class Change:
+    """One figure, in the baseline and now."""
+
     test: str
     before: Measurement
     now: Measurement
@@ -38,6 +42,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a run differs from its baseline."""
+
     baseline: Run
     newly_failing: list[Result]
     mended: list[Result]
