@@ -54,7 +54,8 @@ class Observation:
         if not isinstance(subject, str | bytes | os.PathLike):
             return
         path = os.fsdecode(subject)
-        if path.startswith(self._own_prefix):
+        leads_there = look == "status" and self._own_prefix.startswith(f"{path}/")
+        if leads_there or path.startswith(self._own_prefix):
             self._own_files.add(path)
         elif (look, path) not in self._states:
             self._states[look, path] = None  # Looking for ourselves brings us here again.
