@@ -1,5 +1,6 @@
 """The folder, the cache and the tools that all benchmarks share."""
 
+import os
 import re
 import shutil
 import sys
@@ -54,11 +55,12 @@ class Rig:
 
     @cached_property
     def _cache(self) -> Path:
-        """Our own, which borrows the user's tools."""
-        for platform in ("cpu", "amd"):
-            prepare(platform, Wishes(platform), needs_device=False)
+        """Our own. It borrows the user's tools, and builds the rest before any clock runs."""
         cache = self.folder / "cache/hit"
         cache.mkdir(parents=True)
         for tool in cache_root().glob("*-" + "?" * 16):
             (cache / tool.name).symlink_to(tool)
+        os.environ["XDG_CACHE_HOME"] = str(cache.parent)
+        for platform in ("cpu", "amd"):
+            prepare(platform, Wishes(platform), needs_device=False)
         return cache

@@ -58,11 +58,11 @@ def many_tests(rig: Rig) -> Iterator[Row]:
     """A first run, which plans, configures, builds, tests and writes the results file."""
     text = block(_ECHO, *(f"TEST: %t PASSED {number}" for number in range(_TESTS_PER_FILE)))
     costs = []
-    for count in (rig.tests, 10 * rig.tests):
+    for count in (1, rig.tests, 10 * rig.tests):
         tree = write_tree(rig.folder / f"many{count}", [text] * -(-count // _TESTS_PER_FILE))
         results = str(rig.folder / "many.json")
         costs.append(rig.hit_run(tree, f"many{count}-build", "--json", results))
-    few, many = costs
+    _, few, many = costs  # The first leaves Python's bytecode for the others.
     work = f"First run of {10 * rig.tests} tests"
     yield Row(work, many.seconds, f"{rig.tests} tests", few.seconds, "s", target=11)
     yield memory_row(work, many)
