@@ -25,8 +25,8 @@ add_library(supervision STATIC
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
   launch_options.cpp verdict.cpp)
-add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp header_log.cpp recorder.cpp
-  tracer.cpp)
+add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp compiler_search.cpp
+  header_log.cpp recorder.cpp tracer.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)
 

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "compiler_search.h"
 #include "environment.h"
 #include "files.h"
 #include "header_facts.h"
@@ -19,54 +20,10 @@ std::string path_of(int descriptor) {
   return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor);
 }
 
-Strings parts_of_variables(std::initializer_list<const char*> variables, char separator) {
-  Strings parts;
-  for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) append(parts, split(value, separator));
-  }
-  return parts;
-}
-
 bool is_file(const std::string& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
 }
-
-// Where a compiler's command line makes it look, and for what.
-struct Search {
-  explicit Search(Strings words) {
-    append(words, parts_of_variables({"HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND",
-                                      "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"},
-                                     ' '));
-    const Strings pieces = split(terminated(words, ','), ',');  // For -Wl,... and its like.
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      const std::string& piece = pieces[i];
-      const auto value_of = [&](std::string_view flag) -> std::string {
-        if (piece == flag) return i + 1 < pieces.size() ? pieces[i + 1] : "";
-        return starts_with(piece, {flag}) ? piece.substr(flag.size() + (piece[flag.size()] == '='))
-                                          : "";
-      };
-      for (const char* flag : {"-I", "-L", "-isystem", "-iquote", "-idirafter", "--include-path"}) {
-        folders.insert(value_of(flag));
-      }
-      if (const std::string name = value_of("-l"); !name.empty()) {
-        names.insert({"lib" + name + ".a", "lib" + name + ".so", name.substr(1)});
-      }
-      is_opaque |= starts_with(piece, {"@", "-optf", "--options-file", "--config", "-B", "-specs"});
-      if (i == 0 || pieces[i - 1] != "-o") named.insert(piece.substr(piece.find('=') + 1));
-    }
-    named.insert(words.front());
-    const Strings more =
-        parts_of_variables({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}, ':');
-    folders.insert(more.begin(), more.end());
-    folders.erase("");
-  }
-
-  Names folders = {"/usr/local/include", "/usr/local/lib"};
-  Names names;
-  Names named;             // Most of these are no files.
-  bool is_opaque = false;  // Further words or tools come from elsewhere.
-};
 
 }  // namespace
 
@@ -97,7 +54,8 @@ bool HeaderLog::tell(Recorder& recorder, const Step& step) const {
     return false;
   }
 
-  Search search(step.words);
+  CompilerSearch search(step.words);
+  Names sought = search.libraries;
   for (const std::string& path : search.named) {
     if (!is_file(path)) continue;
     recorder.note_afterwards(path);
@@ -120,9 +78,9 @@ bool HeaderLog::tell(Recorder& recorder, const Step& step) const {
       append(names, examine({path}).probed);
       is_whole &= !contains(read_file(path), {".incbin", "#embed", "__has_embed"});
     }
-    for (const std::string& name : split(terminated(names, '/'), '/')) search.names.insert(name);
+    for (const std::string& name : split(terminated(names, '/'), '/')) sought.insert(name);
   }
-  for (const std::string& folder : search.folders) recorder.note_search(folder, search.names);
+  for (const std::string& folder : search.folders) recorder.note_search(folder, sought);
   return is_whole;
 }
 

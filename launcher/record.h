@@ -13,7 +13,7 @@ struct Fact {
     misses = 'm',   // A folder. The content has the names that it missed there, each with "/".
     listing = 'l',  // A folder whose entries it read.
     system = 'y',   // A shared list of the facts that concern the machine's own files.
-    output = 'O',   // A path that it wrote, or a folder that it only passed through.
+    output = 'O',   // A path that it wrote, or an incidental one, such as a folder on its way.
     build_listing = 'L',  // A listing inside the build root, where other steps write too.
     remnant = 'R',        // A path elsewhere that it wrote, such as a log. It need only exist.
     command = 'C',        // A name that it looked up in PATH.

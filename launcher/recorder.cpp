@@ -35,7 +35,8 @@ std::string real_path_of(const std::string& path) {
 Fact observe(Kind kind, const std::string& subject) {
   Fact fact{kind, subject};
   const Stamp stamp = fact.current_stamp();
-  if (kind == Kind::input && stamp.is_real_folder) fact.kind = Kind::output;
+  const bool is_incidental = stamp.is_real_folder || starts_with(subject, {"/etc/", ".hit/tools"});
+  if (kind == Kind::input && is_incidental) fact.kind = Kind::output;
   fact.stamp = (stamp.is_conclusive ? "" : kInconclusive) + stamp.text;
   fact.content = stamp.text == kAbsent                           ? stamp.text
                  : stamp.is_conclusive && !stamp.outline.empty() ? stamp.outline

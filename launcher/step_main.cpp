@@ -17,6 +17,7 @@
 #include <iostream>
 #include <set>
 
+#include "compiler_search.h"
 #include "evidence.h"
 #include "files.h"
 #include "header_log.h"
@@ -45,10 +46,11 @@ std::optional<int> run_and_record(const Step& step, const std::string& scratch, 
   // A file that was saved just before the start must not share its tick of the clock.
   if (!is_traced) usleep(kTickMicroseconds);
   Recorder recorder(step, scratch);
+  const auto on_access = [&](const Access& each) { recorder.note(each); };
+  const bool has_links = step.words.empty() || CompilerSearch(step.words).may_pass_through_links();
   const Trace trace =
-      is_traced
-          ? trace_shell_command(step.command, [&](const Access& each) { recorder.note(each); })
-          : Trace{run_shell_command(step.command), true, false, "it was not traced"};
+      is_traced ? trace_shell_command(step.command, has_links, on_access)
+                : Trace{run_shell_command(step.command), true, false, "it was not traced"};
   if (!trace.blind_spot.empty()) recorder.believe_the_plan();
   recorder.settle_creations();
   if (!trace.has_begun || trace.was_in_the_way) {
@@ -70,6 +72,9 @@ std::optional<int> run_and_record(const Step& step, const std::string& scratch, 
 // This needs a process of its own, since both tracing and supervising wait for any child.
 int record(const Step& step, const std::string& scratch) {
   setenv("TMPDIR", scratch.c_str(), 1);
+  // The shell would look at the folders that these name.
+  unsetenv("PWD");
+  unsetenv("OLDPWD");
   const char* refusal = std::getenv("HIT_NO_TRACING");
   std::optional<int> status;
   for (bool is_traced = refusal == nullptr || *refusal == '\0'; !status; is_traced = false) {

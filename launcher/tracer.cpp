@@ -29,7 +29,7 @@
 namespace hit {
 namespace {
 
-pid_t start_shell(const std::string& command, bool (*prepare)()) {
+pid_t start_shell(const std::string& command, const std::function<bool()>& prepare) {
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child > 0) return child;
@@ -62,8 +62,22 @@ Arguments arguments_in(const user_regs_struct& r) {
 }
 #endif
 
-enum class Effect { look, execute, list, write, open, open2, move, link, connect, trace, escape };
+enum class Effect {
+  look,
+  resolve,
+  execute,
+  list,
+  write,
+  open,
+  open2,
+  move,
+  link,
+  connect,
+  trace,
+  escape
+};
 constexpr int kNone = -1;
+constexpr unsigned kBufferOfRealpath = 1023;  // glibc's realpath() gives readlink() this size.
 
 // A system call, and which of its arguments hold what.
 struct Call {
@@ -88,7 +102,7 @@ constexpr Call kCalls[] = {
     {SYS_statx, Effect::look, 0, 1, 2, AT_EMPTY_PATH},
     {SYS_faccessat, Effect::look, 0, 1},
     {kFaccessat2, Effect::look, 0, 1},
-    {SYS_readlinkat, Effect::look, 0, 1},
+    {SYS_readlinkat, Effect::resolve, 0, 1},
     {SYS_chdir, Effect::look},
     {SYS_execve, Effect::execute},
     {SYS_execveat, Effect::execute, 0, 1},
@@ -119,7 +133,7 @@ constexpr Call kCalls[] = {
     {SYS_stat, Effect::look},
     {SYS_lstat, Effect::look},
     {SYS_access, Effect::look},
-    {SYS_readlink, Effect::look},
+    {SYS_readlink, Effect::resolve},
     {SYS_getdents, Effect::list},
     {SYS_creat, Effect::write},
     {SYS_mkdir, Effect::write},
@@ -138,7 +152,7 @@ constexpr Call kCalls[] = {
 constexpr unsigned kForeignCall = std::size(kCalls);
 
 // Tells the tracer each call's place in kCalls.
-bool install_filter() {
+bool install_filter(bool sees_realpath) {
   constexpr unsigned short kLoad = BPF_LD | BPF_W | BPF_ABS, kIfEqual = BPF_JMP | BPF_JEQ | BPF_K;
   std::vector<sock_filter> program = {
       {kLoad, 0, 0, offsetof(seccomp_data, arch)},
@@ -150,6 +164,15 @@ bool install_filter() {
   for (unsigned i = 0; i < std::size(kCalls); ++i) {
     const Call& call = kCalls[i];
     const sock_filter stop = {BPF_RET, 0, 0, SECCOMP_RET_TRACE | i};
+    if (call.effect == Effect::resolve && !sees_realpath) {
+      const unsigned size = offsetof(seccomp_data, args) + 8 * (call.path + 2);
+      program.insert(program.end(), {{kIfEqual, 0, 4, call.number},
+                                     {kLoad, 0, 0, size},
+                                     {kIfEqual, 0, 1, kBufferOfRealpath},
+                                     allow,
+                                     stop});
+      continue;
+    }
     if (call.flags == kNone) {
       program.insert(program.end(), {{kIfEqual, 0, 1, call.number}, stop});
       continue;
@@ -170,9 +193,9 @@ bool install_filter() {
           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
 }
 
-bool submit_to_tracing() {
+bool submit_to_tracing(bool sees_realpath) {
   return ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) == 0 && raise(SIGSTOP) == 0 &&
-         install_filter();
+         install_filter(sees_realpath);
 }
 
 // A process that waits at the start of a system call.
@@ -202,6 +225,7 @@ class StoppedCall {
     const auto path = [&] { return path_at(call.folder, call.path); };
     switch (call.effect) {
       case Effect::look:
+      case Effect::resolve:
         return tell(Kind::look, path());
       case Effect::execute:
         return report_execution(path());
@@ -326,12 +350,12 @@ class StoppedCall {
 
 }  // namespace
 
-Trace trace_shell_command(const std::string& command,
+Trace trace_shell_command(const std::string& command, bool sees_realpath,
                           const std::function<void(const Access&)>& on_access) {
   constexpr long kOptions = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                             PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
   Trace trace;
-  const pid_t shell = start_shell(command, submit_to_tracing);
+  const pid_t shell = start_shell(command, [&] { return submit_to_tracing(sees_realpath); });
   for (pid_t process; (process = waitpid(-1, &trace.status, __WALL)) > 0;) {
     if (!WIFSTOPPED(trace.status)) {
       if (process == shell) break;
@@ -352,7 +376,7 @@ Trace trace_shell_command(const std::string& command,
 }
 
 #else
-Trace trace_shell_command(const std::string&, const std::function<void(const Access&)>&) {
+Trace trace_shell_command(const std::string&, bool, const std::function<void(const Access&)>&) {
   return {};
 }
 #endif

@@ -26,7 +26,8 @@ struct Trace {
   std::string blind_spot;       // Why some accesses may be missing, if so.
 };
 
-Trace trace_shell_command(const std::string& command,
+// Three in four of nvcc's calls are gcc's realpath() of headers, so those can be left out.
+Trace trace_shell_command(const std::string& command, bool sees_realpath,
                           const std::function<void(const Access&)>& on_access);
 
 // Without tracing. Returns the wait status.

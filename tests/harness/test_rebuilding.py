@@ -251,6 +251,17 @@ def test_another_compiler_on_the_path_rebuilds(hit, tree, tracing):
     assert hit.run(tree, env=env).verdicts == {"a": "failed"}
 
 
+def test_a_link_among_system_headers_counts_though_gcc_opens_only_its_target(hit, tree):
+    link = tree / "a/long/way/to/v.h"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(tree.write("1.h", value(1)))
+    program(tree, "a", f"{CC} -isystem %S/a/long/way/to")
+    assert hit.run(tree).status == 0
+    link.unlink()
+    link.symlink_to(tree.write("2.h", value(2)))
+    assert hit.run(tree).verdicts == {"a": "failed"}
+
+
 def test_what_a_removed_directive_made_goes(hit, tree, tracing):
     tree.write("data/x.txt", "")
     made = ["directed_tests/data", "directed_tests/log.txt", "copied.txt"]
