@@ -16,7 +16,7 @@ endif()
 
 # Most of a file's compile time goes to the C++ library's headers, and every cold start waits for it.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 6)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
 include_directories(../precompile)
 
 add_library(supervision STATIC
@@ -25,8 +25,8 @@ add_library(supervision STATIC
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
   launch_options.cpp verdict.cpp)
-add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp compiler_search.cpp
-  header_log.cpp recorder.cpp tracer.cpp)
+add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp attempts.cpp
+  compiler_search.cpp header_log.cpp recorder.cpp tracer.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)
 

@@ -7,10 +7,25 @@
 namespace hit {
 namespace {
 
-// A folder goes only if it is empty.
-void remove_from_root(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (!path.empty() && path.is_relative() && *path.begin() != "..") remove(path, ignored);
+// A folder goes only if it is empty. Returns whether one has stayed for that.
+bool remove_from_root(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!path.empty() && path.is_relative() && *path.begin() != "..") remove(path, error);
+  return error == std::errc::directory_not_empty;
+}
+
+bool is_used_by_another_step(const std::string& folder, const Step& step) {
+  const std::string prefix = folder + "/";
+  const auto is_inside = [&](const std::string& path) { return starts_with(path + "/", {prefix}); };
+  for (std::filesystem::path file :
+       std::filesystem::directory_iterator(std::filesystem::path(step.base).parent_path())) {
+    if (file.extension() != ".step" || file == step.description()) continue;
+    const Step other(file.replace_extension());
+    Strings paths = other.created_paths();
+    append(paths, {other.folder, other.output});
+    if (std::any_of(paths.begin(), paths.end(), is_inside)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -28,6 +43,7 @@ Step::Step(const std::string& reference) : base(base_of(reference)), title(base)
     if (key == "setup") setup.push_back(value);
     if (key == "may-make") possible_outputs.push_back(value);
     if (key == "word") words.push_back(value);
+    if (key == "slow-to-trace") is_slow_to_trace = true;
     if (key == "recipe") has_other_recipe = reference != base && reference != base + "@" + value;
   }
 }
@@ -40,16 +56,26 @@ void Step::make_folders() const {
 
 void Step::remove_output() const { remove_from_root(output); }
 
+Strings Step::created_paths() const try {
+  return split(read_file(creations()), '\0');
+} catch (const std::runtime_error&) {
+  return {};  // It hasn't run, or is being undone.
+}
+
 void Step::undo() const {
   remove_from_root(record());
   remove_from_root(failure_log());
   remove_from_root(start_mark());
-  if (std::filesystem::exists(creations())) {
-    Strings paths = split(read_file(creations()), '\0');
-    std::sort(paths.rbegin(), paths.rend());  // A folder then follows what it holds.
-    for (const std::string& path : paths) remove_from_root(path);
-    remove_from_root(creations());
+  Strings paths = created_paths();
+  std::sort(paths.rbegin(), paths.rend());  // A folder then follows what it holds.
+  for (const std::string& path : paths) {
+    // Tests may have written into it, and `cp -r` or `mkdir` would act differently if it stayed.
+    if (remove_from_root(path) && !is_used_by_another_step(path, *this)) {
+      std::error_code ignored;
+      std::filesystem::remove_all(path, ignored);
+    }
   }
+  remove_from_root(creations());
   remove_output();
 }
 

@@ -24,6 +24,7 @@ struct Step {
   // Exists while it runs, to tell the time by the clock of the file server.
   std::string start_mark() const { return base + ".started"; }
 
+  Strings created_paths() const;
   void make_folders() const;
   // Leaves alone an output that lies outside the build root, such as /dev/null.
   void remove_output() const;
@@ -39,7 +40,8 @@ struct Step {
   Strings setup;  // References to its file's CMAKECMD steps, which ran before any build.
   // What the plan knows, for when the step can't be traced.
   Strings inputs, possible_outputs;
-  Strings words;                  // Only if it is one plain call of a compiler.
+  Strings words;  // Only if it is one plain call of a compiler.
+  bool is_slow_to_trace = false;
   bool has_other_recipe = false;  // The reference is from other directives than the description.
 };
 

@@ -17,10 +17,9 @@
 #include <iostream>
 #include <set>
 
-#include "compiler_search.h"
+#include "attempts.h"
 #include "evidence.h"
 #include "files.h"
-#include "header_log.h"
 #include "process.h"
 #include "schedule.h"
 #include "transcript.h"
@@ -30,7 +29,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr useconds_t kTickMicroseconds = 10'000;
 const char* own_program = nullptr;
 
 std::vector<char*> as_arguments(Strings& words) {
@@ -40,48 +38,11 @@ std::vector<char*> as_arguments(Strings& words) {
   return arguments;
 }
 
-// Returns the wait status, or nothing if the command has yet to run without tracing.
-std::optional<int> run_and_record(const Step& step, const std::string& scratch, bool is_traced) {
-  const HeaderLog headers;
-  // A file that was saved just before the start must not share its tick of the clock.
-  if (!is_traced) usleep(kTickMicroseconds);
-  Recorder recorder(step, scratch);
-  const auto on_access = [&](const Access& each) { recorder.note(each); };
-  const bool has_links = step.words.empty() || CompilerSearch(step.words).may_pass_through_links();
-  const Trace trace =
-      is_traced ? trace_shell_command(step.command, has_links, on_access)
-                : Trace{run_shell_command(step.command), true, false, "it was not traced"};
-  if (!trace.blind_spot.empty()) recorder.believe_the_plan();
-  recorder.settle_creations();
-  if (!trace.has_begun || trace.was_in_the_way) {
-    if (trace.has_begun) std::cout << "hit: tracing is in its way, so it runs again" << std::endl;
-    step.undo();
-    step.make_folders();
-    return std::nullopt;
-  }
-  if (trace.status == 0) {
-    if (!trace.blind_spot.empty() && !headers.tell(recorder, step)) {
-      recorder.note_doubt(trace.blind_spot);
-    }
-    write_file(step.record(), text_of(recorder.facts()));
-  }
-  fs::remove(step.start_mark());
-  return trace.status;
-}
-
-// This needs a process of its own, since both tracing and supervising wait for any child.
+// Ends as the command did.
 int record(const Step& step, const std::string& scratch) {
-  setenv("TMPDIR", scratch.c_str(), 1);
-  // The shell would look at the folders that these name.
-  unsetenv("PWD");
-  unsetenv("OLDPWD");
-  const char* refusal = std::getenv("HIT_NO_TRACING");
-  std::optional<int> status;
-  for (bool is_traced = refusal == nullptr || *refusal == '\0'; !status; is_traced = false) {
-    status = run_and_record(step, scratch, is_traced);
-  }
-  if (WIFSIGNALED(*status)) raise(WTERMSIG(*status));
-  return WIFEXITED(*status) ? WEXITSTATUS(*status) : 1;
+  const int status = run_and_record(step, scratch);
+  if (WIFSIGNALED(status)) raise(WTERMSIG(status));
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
 void record_failure(const Step& step, const Ending& ending, const std::string& output) {

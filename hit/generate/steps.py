@@ -36,6 +36,7 @@ class Step:
     words: list[str] = field(default_factory=list)
     """Given if it is one plain call of a compiler, which can be reused even if it isn't traced."""
     possible_outputs: list[str] = field(default_factory=list)
+    is_slow_to_trace: bool = False
     folder: str = ""
     setup: list["Step"] = field(default_factory=list)
     recipe: str = ""
@@ -62,6 +63,7 @@ class Step:
             "input": [str(each) for each in self.inputs],
             "may-make": self.possible_outputs,
             "word": self.words,
+            "slow-to-trace": ["yes"] * self.is_slow_to_trace,
         }
         return "".join(f"{key} {each}\n" for key in fields for each in fields[key] if each)
 
@@ -75,9 +77,9 @@ class Steps:
         self.of_build: dict[Build, Step] = {}
         """The step that makes each build's output."""
         self.setup = {
-            file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(commands)}
+            file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(wanted)}
             for file in plan.files
-            if (commands := [d for d in file.parsed.directives if d.kind == "CMAKECMD"])
+            if (wanted := [d for d in file.parsed.directives if d.kind == "CMAKECMD"])
             and not file.is_malformed
         }
         """These run as soon as the plan is written."""
@@ -162,9 +164,11 @@ class Steps:
         if name not in self._objects:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])
-            self._objects[name] = Step(
+            step = Step(
                 name, source.name, command, output, [source], needs, compile_words, [output]
             )
+            step.is_slow_to_trace = self._toolchain.is_slow_to_trace
+            self._objects[name] = step
         return self._objects[name]
 
     def _main_of(self, framework: Framework) -> Step:

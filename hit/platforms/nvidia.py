@@ -27,6 +27,7 @@ class Nvidia(Toolchain):
     mask_variables = ("CUDA_VISIBLE_DEVICES",)
     architecture_without_device = "sm_90"
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
+    is_slow_to_trace = True  # nvcc preprocesses each source three times.
 
     cuda: Cuda
     header_flags: list[str]

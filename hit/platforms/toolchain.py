@@ -28,6 +28,8 @@ class Toolchain:
     architecture_without_device: ClassVar[str] = "gfx906"
     platform_macros: ClassVar[tuple[str, ...]] = ("-D__HIP_PLATFORM_AMD__",)
     """HIP's headers need these in a file that is not compiled as HIP."""
+    is_slow_to_trace: ClassVar[bool] = False
+    """If so, a plain compilation is known by the headers that it reports, where that suffices."""
 
     prefix: Path
     description: str

@@ -185,3 +185,18 @@ def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
     adapted = adapt_for_nvcc(given.split(), [header], version, [75, 80, 90])
     assert " ".join(adapted.words) == expected
     assert bool(adapted.changes) == (given != expected)
+
+
+def test_nvcc_is_reused_by_its_headers_and_traced_where_those_do_not_tell_all(hit, tree, hip):
+    tree.write("inc/v.h", "")
+    tree.write("data", "1")
+    tree.source("a.c", "BUILD: %t %s HIPCC_OPTIONS -I%S/inc", body='#include "v.h"\nint main() {}')
+    tree.source(
+        "b.c", "BUILD: %t %s", body=f'asm(".incbin \\"{tree / "data"}\\""); int main() {{}}'
+    )
+    arguments = (tree, "--platform", "nvidia", "--build-only", "-v")
+    assert hit.run(*arguments).status == 0
+    assert "building [" not in hit.run(*arguments).stdout
+    tree.write("v.h", "#error It hides the other.")
+    (tree / "data").unlink()
+    assert hit.run(*arguments).verdicts == {"a": "build-failed", "b": "build-failed"}

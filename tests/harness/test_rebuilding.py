@@ -4,8 +4,11 @@ import os
 import random
 import re
 import shutil
+import socket
 import subprocess
+import sys
 import threading
+import uuid
 
 import pytest
 from conftest import Hit
@@ -277,6 +280,24 @@ def test_what_a_removed_directive_made_goes(hit, tree, tracing):
     (tree / "a.c").unlink()
     assert hit.run(tree).status == 0
     assert [path for path in made if (hit.build / path).exists()] == []
+
+
+def test_a_folder_that_a_test_wrote_into_is_made_anew(hit, tree, tracing):
+    test = 'TEST_NAMED: %t a -c "touch %T/copy/litter; cat %T/copy/word"'
+    tree.source("a.c", "BUILD_CMD: copy cp -r %S/data %T/copy", SHELL, test)
+    for word, verdict in (("PASSED", "passed"), ("wrong", "failed")):
+        tree.write("data/word", word)
+        assert hit.run(tree).verdicts == {"a": verdict}
+
+
+def test_a_step_that_talks_to_a_server_always_runs(hit, tree):
+    address = f"\0hit-{uuid.uuid4()}"  # A path could be too long.
+    client = f"import socket; socket.socket(socket.AF_UNIX).connect({address!r})"
+    tree.source("a.c", f"BUILD_CMD: a {sys.executable} -S {tree.write('client.txt', client)}")
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(address)
+        server.listen(2)
+        assert [steps_run(hit.run(tree, "-v")) for _ in range(2)] == [["a"], ["a"]]
 
 
 def test_a_copied_build_folder_runs_without_its_original(hit, tree, tracing):
