@@ -1,5 +1,6 @@
 """The folder, the cache and the tools that all benchmarks share."""
 
+import os
 import re
 import shutil
 import sys
@@ -19,10 +20,13 @@ _LEARNT_WHILE_BUILDING = ("precompiled-headers", "hipcc-commands")
 
 @dataclass
 class Rig:
+    """The sizes of one benchmark run, and its way of starting commands."""
+
     folder: Path
     repeats: int
     files: int
     sample: int
+    tests: int
 
     @property
     def processor(self) -> str:
@@ -51,11 +55,12 @@ class Rig:
 
     @cached_property
     def _cache(self) -> Path:
-        """Our own, which borrows the user's tools."""
-        for platform in ("cpu", "amd"):
-            prepare(platform, Wishes(platform), needs_device=False)
+        """Our own. It borrows the user's tools, and builds the rest before any clock runs."""
         cache = self.folder / "cache/hit"
         cache.mkdir(parents=True)
         for tool in cache_root().glob("*-" + "?" * 16):
             (cache / tool.name).symlink_to(tool)
+        os.environ["XDG_CACHE_HOME"] = str(cache.parent)
+        for platform in ("cpu", "amd"):
+            prepare(platform, Wishes(platform), needs_device=False)
         return cache

@@ -5,11 +5,11 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hit.frameworks import Framework
 from hit.generate.commands import Commands
 from hit.plan.model import Build, Plan, Test, TestFile
 from hit.plan.placeholders import expand
 from hit.platforms.cache import digest
-from hit.platforms.catch2 import find_catch2
 from hit.platforms.machine import Machine
 from hit.scan import common
 from hit.scan.directives import Directive
@@ -36,6 +36,7 @@ class Step:
     words: list[str] = field(default_factory=list)
     """Given if it is one plain call of a compiler, which can be reused even if it isn't traced."""
     possible_outputs: list[str] = field(default_factory=list)
+    is_slow_to_trace: bool = False
     folder: str = ""
     setup: list["Step"] = field(default_factory=list)
     recipe: str = ""
@@ -62,6 +63,7 @@ class Step:
             "input": [str(each) for each in self.inputs],
             "may-make": self.possible_outputs,
             "word": self.words,
+            "slow-to-trace": ["yes"] * self.is_slow_to_trace,
         }
         return "".join(f"{key} {each}\n" for key in fields for each in fields[key] if each)
 
@@ -75,9 +77,9 @@ class Steps:
         self.of_build: dict[Build, Step] = {}
         """The step that makes each build's output."""
         self.setup = {
-            file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(commands)}
+            file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(wanted)}
             for file in plan.files
-            if (commands := [d for d in file.parsed.directives if d.kind == "CMAKECMD"])
+            if (wanted := [d for d in file.parsed.directives if d.kind == "CMAKECMD"])
             and not file.is_malformed
         }
         """These run as soon as the plan is written."""
@@ -139,8 +141,8 @@ class Steps:
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
-        if self._plan.needs_catch2_main(build):
-            objects.append(self._catch2_main())
+        if framework := self._plan.framework_for_main(build):
+            objects.append(self._main_of(framework))
         others = (path for path in build.inputs if not is_source(path))
         prebuilt = [path for path in others if path.suffix not in HEADER_SUFFIXES]
         name = _safe_name(build.name, build.output)
@@ -162,16 +164,18 @@ class Steps:
         if name not in self._objects:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])
-            self._objects[name] = Step(
+            step = Step(
                 name, source.name, command, output, [source], needs, compile_words, [output]
             )
+            step.is_slow_to_trace = self._toolchain.is_slow_to_trace
+            self._objects[name] = step
         return self._objects[name]
 
-    def _catch2_main(self) -> Step:
-        name, output = "catch2_main", f"{STEPS}/catch2_main.o"
+    def _main_of(self, framework: Framework) -> Step:
+        name, output = f"{framework.name}_main", f"{STEPS}/{framework.name}_main.o"
         if name not in self._objects:
-            command = find_catch2().main_command(output)
-            self._objects[name] = Step(name, "Catch2 main", command, output)
+            command = framework.find().main_command(output)
+            self._objects[name] = Step(name, f"{framework.title} main", command, output)
         return self._objects[name]
 
     def _needs(self, build: Build) -> list[Step]:
