@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hit.platforms.catch2 import find_catch2
-from hit.scan import catch2
-from hit.scan.catch2 import Cases
+from hit.platforms.googletest import find_googletest
+from hit.scan import catch2, googletest
+from hit.scan.cases import Cases
 
 
 class Installed(Protocol):
@@ -15,10 +16,8 @@ class Installed(Protocol):
     @property
     def compile_flags(self) -> list[str]: ...
 
-    @property
-    def libraries(self) -> list[str]: ...
-
-    def main_command(self, output: str) -> str: ...
+    def libraries(self, linked: Collection[str]) -> list[str]:
+        """What to link after `linked`, the sources, files and flags that a build names itself."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,12 @@ class Framework:
     title: str
     is_among: Callable[[Iterable[str]], bool]
     """Takes the names that a program's sources include."""
-    has_own_main: Callable[[Iterable[str]], bool]
-    """Takes the texts of those sources, as `cases_in` does."""
+    lists_cases: Callable[[Iterable[str]], bool]
+    """Whether the program will. Takes the texts of its sources, as `cases_in` does."""
     cases_in: Callable[[Iterable[str]], Cases]
     find: Callable[[], Installed]
+    main_command: Callable[[str], str] | None = None
+    """Makes the object of this name, with the `main` that listing needs."""
 
     @property
     def name(self) -> str:
@@ -40,9 +41,21 @@ class Framework:
 
 
 CATCH2 = Framework(
-    "Catch2", catch2.includes_catch2, catch2.has_own_main, catch2.cases_in, find_catch2
+    "Catch2",
+    catch2.includes_catch2,
+    lambda texts: not catch2.has_own_main(texts),
+    catch2.cases_in,
+    find_catch2,
+    lambda output: find_catch2().main_command(output),
 )
-FRAMEWORKS = (CATCH2,)
+GOOGLETEST = Framework(
+    "GoogleTest",
+    googletest.includes_googletest,
+    googletest.runs_cases,
+    googletest.cases_in,
+    find_googletest,
+)
+FRAMEWORKS = (CATCH2, GOOGLETEST)
 
 
 def framework_among(headers: Collection[str]) -> Framework | None:

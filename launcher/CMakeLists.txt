@@ -24,7 +24,7 @@ add_library(supervision STATIC
   ../precompile/files.cpp evidence.cpp patterns.cpp process.cpp transcript.cpp)
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
-  launch_options.cpp verdict.cpp)
+  googletest.cpp launch_options.cpp verdict.cpp)
 add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp attempts.cpp
   compiler_search.cpp header_log.cpp recorder.cpp tracer.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
@@ -32,6 +32,8 @@ target_link_libraries(hit-step PRIVATE supervision)
 
 add_library(line_buffered OBJECT line_buffered.cpp)
 set_target_properties(line_buffered PROPERTIES UNITY_BUILD OFF)
+add_library(hit_googletest_main STATIC googletest_main.cpp)
 
 install(TARGETS hit-launch hit-step)
+install(TARGETS hit_googletest_main DESTINATION lib)
 install(FILES $<TARGET_OBJECTS:line_buffered> DESTINATION lib RENAME line_buffered.o)

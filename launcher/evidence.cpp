@@ -167,6 +167,7 @@ void EvidenceReader::note_line(std::string_view quote) {
     evidence_.no_googletest_passed |= holding("[  PASSED  ] 0 tests")(line);
   }
   evidence_.last_line = quote;
+  if (listener_) listener_(line.substr(line.find_first_not_of(" \t")));
 }
 
 }  // namespace hit

@@ -1,8 +1,10 @@
 // Reads all of a test's output, in bounded memory, for what bears on its verdict.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "patterns.h"
@@ -28,6 +30,10 @@ class EvidenceReader {
  public:
   explicit EvidenceReader(const std::vector<std::string>& patterns = {}) : patterns_(patterns) {}
 
+  // `listener` gets each line that isn't blank, without its colour codes.
+  void also_tell(std::function<void(std::string_view)> listener) {
+    listener_ = std::move(listener);
+  }
   void read(std::string_view bytes);
   Evidence finish();
   const double& seconds_of_matching() const { return patterns_.seconds(); }
@@ -41,6 +47,7 @@ class EvidenceReader {
 
   Evidence evidence_;
   Patterns patterns_;
+  std::function<void(std::string_view)> listener_;
   std::string line_;
   bool is_continued_ = false;             // `line_` starts with the overlap from an earlier piece.
   size_t colour_at_ = std::string::npos;  // Where in `line_` the last colour code stood.

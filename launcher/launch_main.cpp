@@ -55,9 +55,7 @@ Outcome list_cases(const LaunchOptions& options) {
   const auto on_output = [&](std::string_view bytes) {
     if (listing.size() < kLongestListing) listing += bytes;
   };
-  const std::string program = std::filesystem::absolute(options.program);
-  const Ending ending =
-      supervise({program, options.framework->word_for_listing}, kSecondsToListCases, on_output);
+  const Ending ending = supervise(command_after({}, options), kSecondsToListCases, on_output);
   if (ending.kind != Ending::Kind::exited || ending.code != 0 ||
       listing.size() >= kLongestListing) {
     return {{Status::failed, describe(ending)}};
@@ -75,6 +73,11 @@ Outcome run_test(const LaunchOptions& options) {
   set_surroundings(options);
   Transcript transcript;
   EvidenceReader reader(options.patterns);
+  std::unique_ptr<CaseWatcher> watcher;
+  if (options.framework && options.framework->watcher_for && options.expectation.exit_status == 0) {
+    watcher = options.framework->watcher_for(options.case_name.value_or(""));
+    reader.also_tell([&](std::string_view line) { watcher->read_line(line); });
+  }
   const auto on_output = [&](std::string_view bytes) {
     transcript.append(bytes);
     reader.read(bytes);
@@ -82,7 +85,11 @@ Outcome run_test(const LaunchOptions& options) {
   const Ending ending = supervise(command_after(options.wrapper, options), options.time_limit,
                                   on_output, reader.seconds_of_matching());
   const Evidence evidence = failed_checks.added_to(reader.finish());
-  const Verdict verdict = judge(ending, evidence, options.expectation);
+  Verdict verdict = judge(ending, evidence, options.expectation);
+  // Either of these fails the test, and says why better than a framework can.
+  if (watcher && evidence.sanitizer_report.empty() && evidence.failed_check.empty()) {
+    verdict = watcher->verdict(verdict, ending);
+  }
   return {verdict, transcript.text(), started_at, ending.seconds};
 }
 

@@ -84,9 +84,13 @@ LaunchOptions parse_launch_options(int argc, char** argv) {
   if ((options.lists_cases || options.case_name) && !options.framework) {
     throw std::invalid_argument("cases need a framework");
   }
-  if (options.case_name && !options.command.empty()) {
-    const auto words = options.framework->words_for_case(*options.case_name);
-    options.command.insert(options.command.begin() + 1, words.begin(), words.end());
+  if ((options.lists_cases || options.case_name) && !options.command.empty()) {
+    const Words own(options.command.begin() + 1, options.command.end());
+    const Words words = options.lists_cases
+                            ? options.framework->arguments_for_listing(own)
+                            : options.framework->arguments_for_case(own, *options.case_name);
+    options.command.resize(1);
+    options.command.insert(options.command.end(), words.begin(), words.end());
   }
   return options;
 }

@@ -56,6 +56,7 @@ lacking_for() {
       (HIT_PLATFORM=cpu && lacking_for check)
       lacking_for_platform cpu --llvm-tools
       need libgtest-dev header gtest/gtest.h
+      need libgmock-dev header gmock/gmock.h
       need python3-pytest module pytest
       need python3-pytest-xdist module xdist
       need python3-hypothesis module hypothesis

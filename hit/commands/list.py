@@ -12,6 +12,7 @@ from hit.plan.selection import labels_of, select_or_explain
 from hit.platforms.machine import choose_platform
 from hit.run.config import RunConfig, add_options
 from hit.run.planning import filter_of, share_for
+from hit.scan.cases import Case
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +34,8 @@ def main(arguments: argparse.Namespace) -> int:
     names = (
         name
         for test in selection.runnable
-        for name in test.names_of_written_cases or [test.name]
-        if not test.file.is_malformed and selection.wanted.admits(name, labels_of(test))
+        for name, labels in test.written_cases or [Case(test.name)]
+        if not test.file.is_malformed and selection.wanted.admits(name, [*labels_of(test), *labels])
     )
     sys.stdout.writelines(f"{name}\n" for name in sorted(names))
     return 1 if plan.errors else 0

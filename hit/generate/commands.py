@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hit import resources
 from hit.files import absolute
-from hit.frameworks import framework_among
 from hit.plan.builds import provided_source
 from hit.plan.model import Build, Plan, TestFile
 from hit.plan.placeholders import expand, expand_for_shell
@@ -16,6 +15,7 @@ from hit.platforms.toolchain import Toolchain
 from hit.scan import common
 from hit.scan.launches import launch_forms
 
+TOOLS = ".hit/tools"
 _LINK_ONLY = re.compile(r"-[lL].+|-Wl,.+|[^-].*\.(?:o|a|so)")
 _LIBRARY_NAME = re.compile(r"[A-Za-z_][\w+-]*")
 _TAKES_A_VALUE = {"-L", "-l", "-Xlinker", "-Xcompiler", "-rpath", "-u", "-z", "-T", "-e", "-arch"}
@@ -39,7 +39,7 @@ class Commands:
         self._build, self._plan, self._toolchain = build, plan, toolchain
         self._texts = placeholder_texts(build.file, toolchain)
         self._headers = plan.headers_of(build)
-        framework = framework_among(self._headers)
+        framework = plan.framework_of(build)
         self._framework = framework.find() if framework else None
         self.adaptations: list[str] = []
         own = self._section("HIPCC_OPTIONS") + self._section(toolchain.options_section)
@@ -58,7 +58,10 @@ class Commands:
         """Without its `-o`."""
         options = _without(self._options, ("-x", "-include"))
         libraries = self._adapted(self._link_options())
-        libraries += self._framework.libraries if self._framework else []
+        named = [*map(str, self._build.inputs), *options, *libraries]
+        # A library or an object takes the framework from the program that it becomes part of.
+        if self._framework and not {"-shared", "--shared", "-c", "-r"} & {*options, *libraries}:
+            libraries += [f"-L{TOOLS}/lib", *self._framework.libraries(named)]
         return [*self._hipcc(), *self._toolchain.link_flags(), *objects, *options, *libraries]
 
     def shell_command(self) -> str:

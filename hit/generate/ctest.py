@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hit.files import write_if_changed
+from hit.generate.commands import TOOLS
 from hit.generate.jobs import Demand, Job
 from hit.generate.launch import JobWriter
 from hit.generate.quoting import bracket
-from hit.generate.steps import TOOLS
 from hit.plan.model import Test
 from hit.plan.selection import labels_of
 
@@ -57,15 +57,18 @@ class TestWriter:
     def _entries_for_cases(self, job: Job, launcher: str, words: str, settings: str) -> str:
         """cmake/HITCases.cmake calls the function for each case that the launcher lists."""
         assert job.cases
-        listing = _quoted([f"--directory={self.jobs.build_root}", "--list", *job.options])
+        listing = _quoted([f"--directory={self.jobs.build_root}", *job.words("--list")])
         return (
-            "function(_hit_add_case name case)\n"
+            "function(_hit_add_case name case own_labels)\n"
             '  if(case STREQUAL "")\n'
             f'    add_test("${{name}}" {launcher} {words})\n'
             "  else()\n"
             f'    add_test("${{name}}" {launcher} "--case=${{case}}" {words})\n'
             "  endif()\n"
             f'  set_tests_properties("${{name}}" PROPERTIES {settings})\n'
+            '  if(NOT own_labels STREQUAL "")\n'
+            '    set_tests_properties("${name}" PROPERTIES LABELS "${own_labels}")\n'
+            "  endif()\n"
             "endfunction()\n"
             f"execute_process(COMMAND {launcher} {listing} OUTPUT_VARIABLE _hit_listing)\n"
             f'_hit_add_cases("${{_hit_listing}}" '

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from hit.scan.cases import Case
+
 
 class Demand(NamedTuple):
     """What a job holds while it runs."""
@@ -19,7 +21,7 @@ class CaseNames(NamedTuple):
 
     prefix: str
     suffix: str
-    written: tuple[str, ...]
+    written: tuple[Case, ...]
     """Those that its sources show, which stand in if it doesn't build."""
     labels: list[str]
 

@@ -53,7 +53,7 @@ class JobWriter:
         options += self._surroundings(test)
         cases = None
         if test.cases and test.builds:
-            cases = CaseNames(*test.name_around_case, test.cases.names, labels_of(test))
+            cases = CaseNames(*test.name_around_case, test.cases.written, labels_of(test))
             options.append(f"--framework={test.framework.name}")
 
         count = len(self.machine.devices)

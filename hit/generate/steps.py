@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hit.frameworks import Framework
-from hit.generate.commands import Commands
+from hit.generate.commands import TOOLS, Commands
 from hit.plan.model import Build, Plan, Test, TestFile
 from hit.plan.placeholders import expand
 from hit.platforms.cache import digest
@@ -16,7 +16,6 @@ from hit.scan.directives import Directive
 from hit.scan.discovery import HEADER_SUFFIXES, is_source
 
 STEPS = ".hit/steps"
-TOOLS = ".hit/tools"
 _COMPILERS = ("%hc", "%cc", "%cxx")
 _SHELL_SYNTAX = re.compile(r"[;&|<>()$`*?\[~#]")
 _POSSIBLE_PATH = re.compile(r"[^\s;&|<>()=]+")
@@ -141,7 +140,8 @@ class Steps:
 
     def _program(self, build: Build, commands: Commands) -> Step:
         objects = [self._object(path, build, commands) for path in build.inputs if is_source(path)]
-        if framework := self._plan.framework_for_main(build):
+        framework = self._plan.framework_of(build)
+        if framework and framework.main_command and self._plan.lists_cases(build):
             objects.append(self._main_of(framework))
         others = (path for path in build.inputs if not is_source(path))
         prebuilt = [path for path in others if path.suffix not in HEADER_SUFFIXES]
@@ -174,7 +174,8 @@ class Steps:
     def _main_of(self, framework: Framework) -> Step:
         name, output = f"{framework.name}_main", f"{STEPS}/{framework.name}_main.o"
         if name not in self._objects:
-            command = framework.find().main_command(output)
+            assert framework.main_command
+            command = framework.main_command(output)
             self._objects[name] = Step(name, f"{framework.title} main", command, output)
         return self._objects[name]
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from hit import resources
 from hit.errors import HitError
 from hit.files import write_if_changed
+from hit.generate.commands import TOOLS
 from hit.generate.ctest import TestWriter
 from hit.generate.launch import JobWriter, TestOptions
 from hit.generate.project import is_project_build
 from hit.generate.quoting import bracket
-from hit.generate.steps import STEPS, TOOLS, Steps
+from hit.generate.steps import STEPS, Steps
 from hit.generate.targets import Targets
 from hit.generate.watching import as_planned, write_planned_list
 from hit.plan.model import Plan

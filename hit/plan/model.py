@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hit.frameworks import CATCH2, Framework, framework_among
 from hit.plan.request import Request, Suite
-from hit.scan.catch2 import Cases
+from hit.scan.cases import Case, Cases
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
 from hit.scan.discovery import is_source
@@ -48,6 +48,8 @@ class Build:
     named_by_options: list[Path] = field(default_factory=list)
     """The libraries, objects and scripts in a BUILD's flags."""
     needs: list["Build"] = field(default_factory=list)
+    framework: Framework | None = None
+    """Given where its cases show it, and the headers that we can see do not."""
 
 
 @dataclass(eq=False)
@@ -87,9 +89,11 @@ class Test:
         return f"{stem}/", f".tst{twin}"
 
     @property
-    def names_of_written_cases(self) -> list[str]:
+    def written_cases(self) -> list[Case]:
+        """Under their names as tests."""
         stem, suffix = self.name_around_case
-        return [f"{stem}{name}{suffix}" for name in self.cases.names] if self.cases else []
+        written = self.cases.written if self.cases else ()
+        return [Case(f"{stem}{name}{suffix}", labels) for name, labels in written]
 
     @property
     def builds(self) -> list[Build]:
@@ -133,11 +137,15 @@ class Plan:
             name for path in self.sources_of(build) for name in self.sources.included_names(path)
         }
 
-    def framework_for_main(self, build: Build) -> Framework | None:
-        """The framework whose `main` we must link in, if any."""
-        framework = framework_among(self.headers_of(build))
-        texts = map(self.sources.text, self.sources_of(build))
-        return framework if framework and not framework.has_own_main(texts) else None
+    def framework_of(self, build: Build) -> Framework | None:
+        return framework_among(self.headers_of(build)) or build.framework
+
+    def lists_cases(self, build: Build) -> bool:
+        framework = self.framework_of(build)
+        return bool(framework and framework.lists_cases(self.texts_of(build)))
+
+    def texts_of(self, build: Build) -> Iterable[str]:
+        return map(self.sources.text, self.sources_of(build))
 
     def sources_of(self, build: Build) -> list[Path]:
         """The files whose text goes into a build, as far as the tree holds them."""

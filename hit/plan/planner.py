@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hit.errors import HitError
-from hit.frameworks import framework_among
+from hit.frameworks import GOOGLETEST
 from hit.plan.builds import BuildGraph
 from hit.plan.companions import attach_companions
 from hit.plan.model import Plan, TestFile
@@ -14,7 +14,7 @@ from hit.plan.request import Request, Suite
 from hit.plan.sweeps import expand_sweeps
 from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
 from hit.scan import common, language
-from hit.scan.catch2 import Cases
+from hit.scan.cases import Cases
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
 from hit.scan.discovery import Tree, lost_tests, walk
@@ -42,7 +42,7 @@ def make_plan(request: Request, platform: str) -> Plan:
         if file.path in request.named_files and not tests[file]:
             tests[file] = tests_by_exit_status(file, graph)
             for test in tests[file]:
-                if test.build and plan.framework_for_main(test.build):
+                if test.build and plan.lists_cases(test.build):
                     test.cases, test.expected_exit = Cases(), None
     builds = graph.sound_builds()
     plan.builds = [build for build in builds if "EXPECT_ERROR" not in build.directive.sections]
@@ -58,10 +58,13 @@ def make_plan(request: Request, platform: str) -> Plan:
     plan.tests = make_names_distinct([test for file in plan.files for test in tests[file]])
     for test in plan.tests:
         if test.cases and test.build:
-            test.framework = framework_among(plan.headers_of(test.build)) or test.framework
-            test.cases = test.framework.cases_in(
-                map(plan.sources.text, plan.sources_of(test.build))
-            )
+            # Its header may lie behind a -I or a CMake target, where we don't look.
+            if not plan.framework_of(test.build) and GOOGLETEST.lists_cases(
+                plan.texts_of(test.build)
+            ):
+                test.build.framework = GOOGLETEST
+            test.framework = plan.framework_of(test.build) or test.framework
+            test.cases = test.framework.cases_in(plan.texts_of(test.build))
     attach_companions(plan, graph)
     if request.testing_tool:
         programs = [test for test in plan.tests if test.program]

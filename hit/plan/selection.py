@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hit.errors import HitError
 from hit.plan.model import Build, Plan, Test
+from hit.scan.cases import Case
 from hit.scan.diagnostics import Diagnostic
 
 _LOOKS_ON = re.compile(r"\$|\\[bBZz]|\(\?")
@@ -48,11 +49,14 @@ class Filter:
         if test.cases is None:
             return self.admits(test.name, labels)
         stem = test.name_around_case[0]
-        if self._excludes_all_below(stem) or not set(self.labels) <= set(labels):
+        if self._excludes_all_below(stem):
             return False
-        if test.cases.may_be_more and self._may_include_below(stem):
+        more = test.cases.labels_of_more
+        may_have_labels = more is None or set(self.labels) <= {*labels, *more}
+        if test.cases.may_be_more and may_have_labels and self._may_include_below(stem):
             return True
-        return any(self.admits(name, labels) for name in [test.name, *test.names_of_written_cases])
+        candidates = [Case(test.name), *test.written_cases]
+        return any(self.admits(name, [*labels, *own]) for name, own in candidates)
 
     def _excludes_all_below(self, stem: str) -> bool:
         """A pattern that never looks past its match also matches whatever follows the stem."""

@@ -11,7 +11,7 @@ from hit.plan.exclusions import exclusion
 from hit.plan.model import Test, TestFile
 from hit.plan.placeholders import expand
 from hit.scan import language
-from hit.scan.catch2 import Cases
+from hit.scan.cases import Cases
 from hit.scan.diagnostics import Place, SourceError
 from hit.scan.directives import Directive
 from hit.scan.patterns import compiled

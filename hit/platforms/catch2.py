@@ -1,13 +1,14 @@
 """The installed Catch2, and our `main` for it."""
 
-import os
 import shlex
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from hit import resources
 from hit.platforms.cache import cache_root, contents_of, cxx, digest, identity_of
+from hit.platforms.places import system_header
 
 _OUR_MAIN = resources.COMMON / "catch2"
 
@@ -24,8 +25,7 @@ class Catch2:
         """They come before a test's own, which override them."""
         return ["-std=c++17"] if self.is_version_3 else []
 
-    @property
-    def libraries(self) -> list[str]:
+    def libraries(self, linked: Collection[str]) -> list[str]:
         return ["-lCatch2"] if self.is_version_3 else []
 
     def main_command(self, output: str) -> str:
@@ -47,11 +47,7 @@ class Catch2:
 
 @cache
 def find_catch2() -> Catch2:
-    """Looks where the compilers do. Version 3 wins, as it does in our headers."""
-    listed = (os.environ.get(variable, "") for variable in ("CPATH", "CPLUS_INCLUDE_PATH"))
-    folders = [*filter(None, ":".join(listed).split(":")), "/usr/local/include", "/usr/include"]
-    for name in ("catch_all.hpp", "catch.hpp"):
-        for folder in folders:
-            if (header := Path(folder, "catch2", name)).is_file():
-                return Catch2(header, is_version_3=name == "catch_all.hpp")
-    return Catch2(None, is_version_3=False)
+    """Version 3 wins, as it does in our headers."""
+    if header := system_header("catch2/catch_all.hpp"):
+        return Catch2(header, is_version_3=True)
+    return Catch2(system_header("catch2/catch.hpp"), is_version_3=False)

@@ -1,4 +1,4 @@
-"""Where ROCm may lie on this machine, in the order in which we look."""
+"""Where ROCm and headers may lie on this machine, in the order in which we look."""
 
 import os
 import re
@@ -63,3 +63,10 @@ def _candidates(name: str) -> Iterator[tuple[Path, str]]:
             yield from within(prefix, "Python's environment")
     for folder in rocm_folders():
         yield from within(folder, "ROCm's usual place")
+
+
+def system_header(name: str) -> Path | None:
+    """Looks where the compilers do."""
+    listed = (os.environ.get(variable, "") for variable in ("CPATH", "CPLUS_INCLUDE_PATH"))
+    folders = [*filter(None, ":".join(listed).split(":")), "/usr/local/include", "/usr/include"]
+    return next(filter(Path.is_file, (Path(folder, name) for folder in folders)), None)

@@ -11,13 +11,14 @@ from pathlib import Path
 from hit.files import absolute
 from hit.plan.placeholders import expand
 from hit.port.findings import Edit, Finding, insert
-from hit.port.programs import can_print_passed, first_case, main_of
+from hit.port.programs import can_print_passed, first_case, main_of, uses_googletest
 from hit.port.project import Project, Source
 from hit.scan import language
 from hit.scan.catch2 import has_own_main
 from hit.scan.code import NOWHERE
 from hit.scan.common import SOURCE_OF_HEADER
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
+from hit.scan.googletest import runs_cases
 
 _CUDA_HEADERS = ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h")
 _HIP_HEADER = re.compile(r"hip[/_]")
@@ -42,7 +43,7 @@ class Blocks:
                 continue
             main = main_of(source)
             start = main.name if main else self._first_case(source)
-            if start is None or source in self._project.included:
+            if start is None or source in self._project.included or self._is_bare_main(source):
                 continue
             offset = source.code.tokens[start].start
             message = "no directive builds this program, so it never runs"
@@ -50,7 +51,7 @@ class Blocks:
                 yield Finding(source, offset, message, "add 'BUILD: %t %s' to its block")
                 continue
             sources, target = self.sources_for(source), self.target_for(source)
-            is_plain = main or has_own_main([source.text])
+            is_plain = not self._has_googletests(source) and (main or has_own_main([source.text]))
             test = f"TEST: {target}" if is_plain else f"TEST_CASES: {target}"
             if is_plain and not self.prints_passed(source):
                 test += " EXPECT_EXIT 0"
@@ -100,6 +101,8 @@ class Blocks:
     def companions(self, program: Source) -> list[Source]:
         """The sources that go with its headers, or that alone define what it only declares."""
         found = [program]
+        if not main_of(program) and self._has_googletests(program):
+            found += self._bare_mains.get(program.path.parent, [])
         seen = set(self._project.unit(program))
         for source in found:
             unit = self._project.unit(source)
@@ -124,6 +127,27 @@ class Blocks:
 
     def _first_case(self, source: Source) -> int | None:
         return first_case(source, self._project.unit(source))
+
+    def _has_googletests(self, source: Source) -> bool:
+        unit = self._project.unit(source)
+        return uses_googletest(unit) and runs_cases(each.text for each in unit)
+
+    def _is_bare_main(self, source: Source) -> bool:
+        """Whether it only runs the GoogleTest cases of the files beside it."""
+        return source in self._bare_mains.get(source.path.parent, ())
+
+    @cached_property
+    def _bare_mains(self) -> dict[Path, list[Source]]:
+        mains, folders_with_cases = defaultdict(list), set()
+        for source in self._project.sources:
+            if is_source(source.path) and "TEST" in source.text and self._has_googletests(source):
+                if not main_of(source):
+                    folders_with_cases.add(source.path.parent)
+                elif self._first_case(source) is None:
+                    mains[source.path.parent].append(source)
+        return {
+            f: found for f, found in mains.items() if f in folders_with_cases and len(found) == 1
+        }
 
     def _is_library(self, source: Source) -> bool:
         is_program = main_of(source) is not None or self._first_case(source) is not None

@@ -9,7 +9,7 @@ from hit.port.catch2 import to_catch2_test
 from hit.port.catch2_obstacles import NotMechanical
 from hit.port.changes import Change
 from hit.port.findings import Edit, Finding
-from hit.port.programs import main_of
+from hit.port.programs import main_of, uses_googletest
 from hit.port.project import Project, Source
 from hit.port.survey import survey
 from hit.scan.diagnostics import Diagnostic, Place, warning
@@ -48,7 +48,8 @@ def port(project: Project, to_catch2: bool) -> Porting:
     if to_catch2:
         blocks = Blocks(project)
         for source in project.given:
-            if is_source(source.path) and main_of(source):
+            is_plain = main_of(source) and not uses_googletest(project.unit(source))
+            if is_source(source.path) and is_plain:
                 try:
                     conversions[source] = to_catch2_test(source, project, blocks)
                 except NotMechanical as obstacle:

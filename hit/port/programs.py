@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from hit.port.project import Source
+from hit.scan import googletest
 from hit.scan.code import Code, Function
 
 CASE_MACROS = (
@@ -42,11 +43,15 @@ def main_of(source: Source) -> Function | None:
     return next(iter(mains_of(source)), None)
 
 
+def uses_googletest(unit: list[Source]) -> bool:
+    return googletest.includes_googletest(name for each in unit for name, *_ in each.includes)
+
+
 def first_case(source: Source, unit: list[Source]) -> int | None:
-    """Where a Catch2 test's first case is."""
+    """Where the first case of a Catch2 or GoogleTest test is."""
     uses_catch2 = any(_CATCH2_HEADER.search(name) for each in unit for name, *_ in each.includes)
-    cases = [index for macro in CASE_MACROS for index in source.code.calls(macro)]
-    return min(cases) if uses_catch2 and cases else None
+    macros = CASE_MACROS * uses_catch2 + googletest.CASE_MACROS * uses_googletest(unit)
+    return min((index for macro in macros for index in source.code.calls(macro)), default=None)
 
 
 @cache

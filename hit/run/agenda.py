@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from hit.platforms.machine import Machine
 from hit.report.results import Result
 from hit.run.config import RunConfig
 from hit.run.observation import Observation
+from hit.scan.cases import Case
 
 if TYPE_CHECKING:
     from hit.plan.selection import Filter
@@ -43,15 +45,17 @@ class Agenda(NamedTuple):
     """A digest of the whole selection, before it is cut into shards."""
     case_filter: "Filter | None"
 
-    def cases_of(self, job: Job, names: list[str]) -> list[Job]:
+    def cases_of(self, job: Job, cases: Sequence[Case]) -> list[Job]:
         """A program that can't list its cases stays one test, whose verdict then says why."""
         assert job.cases and self.case_filter
         whole, (prefix, suffix, _, labels) = job._replace(cases=None), job.cases
-        cases = (
+        selected = [
             whole._replace(name=f"{prefix}{name}{suffix}", options=(*job.options, f"--case={name}"))
-            for name in names
-        )
-        return [c for c in cases if self.case_filter.admits(c.name, labels)] if names else [whole]
+            for name, own in cases
+            if self.case_filter.admits(f"{prefix}{name}{suffix}", [*labels, *own])
+        ]
+        # If it wasn't built, the selected cases may be among those that its text doesn't show.
+        return selected or ([] if cases and job.command else [whole])
 
 
 class Question(NamedTuple):

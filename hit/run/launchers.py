@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from hit.processes import environment_for_tools
 from hit.report.results import Status
+from hit.scan.cases import Case
 
 Item = TypeVar("Item")
 
@@ -26,6 +27,11 @@ class Answer(NamedTuple):
     output: str = ""
     started: float = 0
     seconds: float = 0
+
+    @property
+    def cases(self) -> list[Case]:
+        lines = self.output.split("\n")[:-1] if self.status is Status.PASSED else []
+        return [Case(name, tuple(labels)) for name, *labels in (e.split("\t") for e in lines)]
 
 
 def launcher_in(tools: Path) -> str:

@@ -72,6 +72,7 @@ class Planning:
             jobs = self._jobs(writer)
         has_cases = any(test.cases for test in whole.runnable)
         names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])
+        choosing = (self._config.include, self._config.exclude, *self._config.labels)
         agenda = Agenda(
             workspace.root,
             jobs,
@@ -88,7 +89,7 @@ class Planning:
             has_tests=bool(whole.runnable),
             is_all_excluded=not whole.runnable and not whole.loose_builds,
             # The patterns go on to choose among cases, which have no names yet.
-            test_list=digest([names, has_cases and (self._config.include, self._config.exclude)]),
+            test_list=digest([names, has_cases and choosing]),
             case_filter=wanted if has_cases else None,
         )
         if not self._config.no_build:

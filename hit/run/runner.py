@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hit.generate.jobs import Demand, Job
@@ -26,6 +26,7 @@ from hit.run.config import RunConfig
 from hit.run.launchers import Answer, Launchers
 from hit.run.slots import Lease, Slots
 from hit.run.trials import Trial
+from hit.scan.cases import Case
 
 if TYPE_CHECKING:
     from hit.plan.known_failures import KnownFailures
@@ -162,8 +163,8 @@ class Runner:
         else:
             self._enqueue_cases(job, index, job.cases.written)
 
-    def _enqueue_cases(self, job: Job, index: int, names: Iterable[str]) -> None:
-        cases = self._agenda.cases_of(job, list(names))
+    def _enqueue_cases(self, job: Job, index: int, found: Sequence[Case]) -> None:
+        cases = self._agenda.cases_of(job, found)
         self._emit(TestsFound([case.name for case in cases], instead_of=job.name))
         for case in cases:
             self._enqueue(case, index)
@@ -192,8 +193,7 @@ class Runner:
     def _on_answer(self, trial: Trial, lease: Lease, answer: Answer) -> None:
         job = trial.job
         if job.cases:
-            names = answer.output.split("\n")[:-1] if answer.status is Status.PASSED else []
-            self._enqueue_cases(job, trial.rank[1], names)
+            self._enqueue_cases(job, trial.rank[1], answer.cases)
             return
         latest = Result(
             job.name,

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from hit.scan.cases import Case, Cases
 from hit.scan.code import Code
 from hit.scan.tokens import Token, code_tokens
 
@@ -12,16 +12,9 @@ _OWN_MAIN = re.compile(r"define\s+CATCH_CONFIG_(?:MAIN|RUNNER)\b")
 _NAME_PREFIXES = {"TEST_CASE": "", "SCENARIO": "Scenario: "}
 _SIMPLE_ESCAPE = re.compile(r"\\(.)")
 _NUMERIC_ESCAPE = re.compile(r"\\[0-7xuU]")
+_HIDDEN = re.compile(r"\[(?:\.|!hide)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-
-
-@dataclass(frozen=True)
-class Cases:
-    """The Catch2 cases of one program, as far as its text shows them."""
-
-    names: tuple[str, ...] = ()
-    """Those written out in the source. Only the built program knows them all."""
-    may_be_more: bool = False
+_TAG = re.compile(r"\[([^][!][^][]*)\]")
 
 
 def includes_catch2(headers: Iterable[str]) -> bool:
@@ -37,8 +30,9 @@ def has_own_main(texts: Iterable[str]) -> bool:
 
 
 def cases_in(texts: Iterable[str]) -> Cases:
-    names: list[str] = []
-    may_be_more = False
+    written: dict[str, Case] = {}
+    may_be_more = has_unseen_tags = False
+    other_tags: set[str] = set()
     for text in texts:
         code = Code(text if "TEST_CASE" in text or "SCENARIO" in text else "")
         tokens = code.tokens
@@ -47,16 +41,19 @@ def cases_in(texts: Iterable[str]) -> Cases:
             if not is_case or index in code.switched_off:
                 continue
             name, end = _string_at(tokens, index + 2)
-            if (
-                token.text not in _NAME_PREFIXES
-                or _text_at(tokens, end) not in (",", ")")
-                or not name
-                or code.line_of[index]
-            ):
+            is_spelt_out = bool(name) and code.word(end) in (",", ")") and not code.line_of[index]
+            tags, end = _string_at(tokens, end + 1) if code.word(end) == "," else ("", end)
+            is_named = is_spelt_out and token.text in _NAME_PREFIXES
+            are_tags_seen = is_spelt_out and code.word(end) in (",", ")")
+            if not (is_named and are_tags_seen):
                 may_be_more = True
-            elif not re.search(r"\[(?:\.|!hide)", _string_at(tokens, end + 1)[0]):
-                names.append(_NAME_PREFIXES[token.text] + name)
-    return Cases(tuple(dict.fromkeys(names)), may_be_more)
+                has_unseen_tags |= not are_tags_seen
+                other_tags.update(_TAG.findall(tags))
+            if is_named and not _HIDDEN.search(tags):
+                name = _NAME_PREFIXES[token.text] + name
+                written.setdefault(name, Case(name, tuple(_TAG.findall(tags))))
+    more = None if has_unseen_tags else frozenset(other_tags)
+    return Cases(tuple(written.values()), may_be_more, more)
 
 
 def _has_words(tokens: list[Token], words: tuple[str, ...]) -> bool:

@@ -33,7 +33,7 @@ DIRECTIVES = {
     "TEST_NAMED": DirectiveKind(
         "target name args...", "The same under a chosen name", 2, "RUN_NAMED"
     ),
-    "TEST_CASES": DirectiveKind("target args...", "One test for each Catch2 case in the target", 1),
+    "TEST_CASES": DirectiveKind("target args...", "One test for each case in the target", 1),
     "CMAKECMD": DirectiveKind("args...", "Runs `cmake -E args...` at configure time", 1),
 }
 

@@ -1,5 +1,6 @@
 """Catch2 tests through `hit run`: our headers, our main(), and one test for each case."""
 
+import re
 import subprocess
 
 CASES = r"""
@@ -96,14 +97,14 @@ def test_a_named_file_needs_no_block(hit, tree):
     body = """
         #include <hip_test_common.hh>
         __global__ void answer(int* out) { *out = 42; }
-        TEMPLATE_TEST_CASE("kernel", "", int) {
+        TEMPLATE_TEST_CASE("kernel", "[gpu][a;b]", int) {
           LinearAllocGuard<TestType> out(LinearAllocs::hipHostMalloc, sizeof(TestType));
           answer<<<1, 1>>>(out.ptr());
           HIP_CHECK(hipDeviceSynchronize());
           REQUIRE(*out.host_ptr() == 42);
         }
         TEST_CASE("-s $HOME; `é`") { HipTest::HIP_SKIP_TEST("needs two devices"); }
-        TEST_CASE("crashes") { abort(); }
+        TEST_CASE("crashes", "[slow] [gpu][!throws]") { abort(); }
         TEST_CASE("wrong device") { HIP_CHECK(hipSetDevice(-1)); }
     """
     outcome = hit.run(tree.write("a.cc", body))
@@ -116,3 +117,17 @@ def test_a_named_file_needs_no_block(hit, tree):
     }
     assert "needs two devices" in outcome.tests["a/-s $HOME; `é`"]["reason"]
     assert "returned hipErrorInvalidDevice" in outcome.tests["a/wrong device"]["output"]
+
+    def labelled_by_ctest(label):
+        listing = subprocess.check_output(["ctest", "-N", "-L", label], cwd=hit.build, text=True)
+        return set(re.findall(r"directed_tests/(.*)\.tst", listing))
+
+    for label, names in {
+        "gpu": {"a/kernel - int", "a/crashes"},
+        "a;b": {"a/kernel - int"},
+        "directed_tests": set(outcome.verdicts),
+    }.items():
+        assert set(hit.run(tree / "a.cc", "-L", label).verdicts) == names
+        assert labelled_by_ctest(label) == names
+    assert hit("list", tree / "a.cc", "--platform", "cpu", "-L", "slow").names == ["a/crashes"]
+    assert "no test is selected" in hit.run(tree / "a.cc", "-L", "absent").stderr

@@ -13,6 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SESSIONS = {
     "README.md": "square.cpp",
     "docs/catch2.md": "memory.cc",
+    "docs/googletest.md": "scale.cpp",
     "docs/known-failures.md": "old.cpp",
     "docs/porting.md": "bias.cpp",
     "docs/writing-tests.md": "fill.cpp",

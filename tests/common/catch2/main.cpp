@@ -1,6 +1,6 @@
 // The main() of every Catch2 test. Plain C++, so that it is compiled once for all platforms.
 //
-//   program --hit-list-cases              prints "hit-case: NAME" for each case that isn't hidden
+//   program --hit-list-cases              prints "hit-case: NAME<tab>TAG..." unless it is hidden
 //   program --hit-case NAME [options]     runs that case
 //   program [options]                     runs the cases that Catch2 selects
 //
@@ -140,12 +140,27 @@ std::vector<Catch::TestCaseInfo*> registeredCases() {
   return cases;
 }
 
+// Those that start with "!" tell Catch2 how to run the case.
+std::string tagsOf(const Catch::TestCaseInfo& info) {
+  std::string tags;
+  for (const auto& each : info.tags) {
+#if CATCH_VERSION_MAJOR >= 3
+    const std::string tag(each.original);
+#else
+    const std::string& tag = each;
+#endif
+    if (!tag.empty() && tag[0] != '!') tags += '\t' + oneLine(tag);
+  }
+  return tags;
+}
+
 void listCases() {
   std::set<std::string> listed;
   std::cout << '\n';  // A static initialiser may have left a line unfinished.
   for (const Catch::TestCaseInfo* each : registeredCases()) {
     const std::string name = oneLine(each->name);
-    if (!each->isHidden() && listed.insert(name).second) std::cout << "hit-case: " << name << '\n';
+    if (each->isHidden() || !listed.insert(name).second) continue;
+    std::cout << "hit-case: " << name << tagsOf(*each) << '\n';
   }
 }
 
