@@ -96,13 +96,9 @@ function(_hit_scan)
   file(WRITE "${CMAKE_BINARY_DIR}/.hit/request.txt"
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n")
-  # `hit check` sets this while it builds a plan that it has just written.
-  file(REAL_PATH "${CMAKE_BINARY_DIR}" real_folder)
-  if(NOT "$ENV{HIT_PLANNED}" STREQUAL real_folder)
-    execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
-    if(NOT status EQUAL 0)
-      message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
-    endif()
+  execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
   endif()
 
   # These don't depend on build_tests: one broken test would then keep all from running.

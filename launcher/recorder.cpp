@@ -140,7 +140,7 @@ void Recorder::note_search(const std::string& any_folder, const Names& names, in
   const Strings entries = entries_of(folder);
   for (const std::string& name : names) {
     if (is_one_of(name, {"", ".", ".."})) continue;
-    const std::string path = folder + "/" + name;
+    const std::string path = fs::path(folder) / name;
     if (!std::binary_search(entries.begin(), entries.end(), name)) {
       misses_[folder].insert(name);
     } else if (std::error_code ignored; !fs::is_directory(path, ignored)) {
@@ -237,7 +237,7 @@ void Recorder::add_listing(const std::string& folder, const Listing& before) {
 void Recorder::add_misses(const std::string& folder, const Names& names) {
   Fact fact{Kind::misses, folder};
   for (const std::string& name : names) {
-    if (created_.count(from_root(folder + "/" + name)) == 0) fact.content += name + "/";
+    if (created_.count(from_root(fs::path(folder) / name)) == 0) fact.content += name + "/";
   }
   const Stamp stamp = fact.current_stamp();
   if (stamp.is_conclusive && fact.new_arrival().empty()) fact.stamp = stamp.text;

@@ -364,10 +364,11 @@ Trace trace_shell_command(const std::string& command, bool sees_realpath,
     const int event = trace.status >> 16, signal = WSTOPSIG(trace.status);
     if (event == PTRACE_EVENT_SECCOMP) {
       StoppedCall(process, trace, on_access).report();
-    } else if (!trace.has_begun && ptrace(PTRACE_SETOPTIONS, shell, nullptr, kOptions) != 0) {
-      kill(shell, SIGKILL);
-    } else if (!trace.has_begun && event == PTRACE_EVENT_EXEC) {
-      kill(shell, SIGKILL);  // The filter was accepted, and does nothing.
+    } else if (!trace.has_begun) {
+      const bool is_filter_idle = event == PTRACE_EVENT_EXEC;  // It should have stopped that call.
+      if (is_filter_idle || ptrace(PTRACE_SETOPTIONS, shell, nullptr, kOptions) != 0) {
+        kill(shell, SIGKILL);
+      }
     }
     // Each new process starts with a SIGSTOP that is meant for us.
     ptrace(PTRACE_CONT, process, nullptr, event != 0 || signal == SIGSTOP ? 0L : signal);
