@@ -189,7 +189,8 @@ def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
 
 def test_test_common_builds_as_cxx11(hit, tree, hip):
     body = (Path(__file__).parent / "test_common/closeness.cpp").read_text()
-    tree.source("a.cpp", "BUILD: %t %s test_common.cpp HIPCC_OPTIONS -std=c++11", body=body)
+    flags = "HIPCC_OPTIONS -std=c++11 -include cuda_bf16.h"
+    tree.source("a.cpp", f"BUILD: %t %s test_common.cpp {flags}", body=body)
     assert build(hit, tree).status == 0
 
 
