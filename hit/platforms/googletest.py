@@ -1,9 +1,11 @@
 """The installed GoogleTest."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from hit.platforms.places import system_header
 
@@ -40,5 +42,15 @@ def find_googletest() -> GoogleTest:
         return GoogleTest()
     has_mocks = (header.parents[2] / "gmock/gmock.h").is_file()
     libraries = ("-lgmock", "-lgtest") if has_mocks else ("-lgtest",)
+    libraries = (*_search_flags(header.parents[3]), *libraries)
     # Since 1.13, this header refuses C++11.
     return GoogleTest(libraries, b"C++ versions less than C++" in header.read_bytes())
+
+
+def _search_flags(prefix: Path) -> list[str]:
+    """GCC tries the system's libraries before LIBRARY_PATH, and those don't fit other headers."""
+    if prefix == Path("/usr"):
+        return []
+    listed = filter(None, os.environ.get("LIBRARY_PATH", "").split(":"))
+    folders = [prefix / "lib", prefix / "lib64", *map(Path, listed)]
+    return [f"-L{each.absolute()}" for each in folders if any(each.glob("libgtest.*"))][:1]

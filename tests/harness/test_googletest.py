@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from hit.platforms.googletest import GoogleTest
+from hit.platforms.googletest import GoogleTest, find_googletest
 
 CASES = r"""
 #include <gmock/gmock.h>
@@ -111,6 +111,15 @@ def test_a_build_that_brings_googletest_gets_no_second_one():
     for own in ("-lgtest", "/x/libgtestd.a", "lib/libgtest.so.1.17.0", "/x/src/gtest-all.cc"):
         assert "-lgtest" not in installed.libraries(["/x/a.cpp", own])
     assert "-lgtest" in installed.libraries(["/x/my_gtest.cpp", "-lgtest_main", "-lgmock"])
+
+
+def test_the_library_is_that_of_the_headers(tree, monkeypatch):
+    tree.write("include/gtest/internal/gtest-port.h", "#error C++ versions less than C++17")
+    tree.write("lib64/libgtest.a", "")
+    monkeypatch.setenv("CPATH", str(tree / "include"))
+    found = find_googletest.__wrapped__()
+    assert found.installed_libraries == (f"-L{tree / 'lib64'}", "-lgtest")
+    assert found.compile_flags == ["-std=c++17"]
 
 
 def test_port_adds_the_block_and_shares_a_bare_main(hit, tree):
