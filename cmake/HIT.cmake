@@ -95,7 +95,12 @@ function(_hit_scan)
   _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")
   file(WRITE "${CMAKE_BINARY_DIR}/.hit/request.txt"
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
-    "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n")
+    "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n"
+    "cpu-prefix ${HIT_CPU_PREFIX}\n")
+  # The first configure exports its compiler, and hit's own tools are not for the CPU device.
+  if(HIT_CPU_PREFIX AND "$ENV{CXX}" MATCHES "(hipcc|clang\\+\\+)$")
+    unset(ENV{CXX})
+  endif()
   execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")

@@ -21,8 +21,10 @@ target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 add_subdirectory(../precompile precompile)
 add_subdirectory(compiler)
+add_subdirectory(coverage)
 add_subdirectory(devicelib)
 add_subdirectory(exec)
+add_subdirectory(prefix)
 add_subdirectory(runtime)
 
 file(CREATE_LINK "${HIT_HIP_INCLUDE_DIR}/hip" "${PROJECT_BINARY_DIR}/hip" SYMBOLIC)

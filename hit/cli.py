@@ -10,6 +10,7 @@ import shlex
 import signal
 import sys
 import time
+from pathlib import Path
 
 from hit import __version__, resources
 from hit.errors import HitError
@@ -66,20 +67,36 @@ def _stop_on_signals() -> None:
             signal.signal(number, stop)
 
 
-class _PrintCMakeDir(argparse.Action):
+class _PrintPath(argparse.Action):
     """The `version` action would wrap a long path."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        print(resources.CMAKE)
+        print(self.const())
         parser.exit()
+
+
+def _cpu_prefix() -> Path:
+    from hit.platforms import cpu
+
+    return cpu.find().prefix
+
+
+def _toolchain_file() -> Path:
+    from hit.platforms import cpu
+
+    return cpu.find().toolchain_file()
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="hit", description="Builds, runs and judges HIP tests.")
     parser.add_argument("--version", action="version", version=f"hit {__version__}")
-    parser.add_argument(
-        "--cmake-dir", action=_PrintCMakeDir, nargs=0, help="print HIT_DIR and exit"
-    )
+    for flag, find, what in (
+        ("--cmake-dir", lambda: resources.CMAKE, "HIT_DIR"),
+        ("--toolchain-file", _toolchain_file, "CMake's toolchain file for the CPU device"),
+        ("--prefix", _cpu_prefix, "the CPU device's HIP prefix"),
+    ):
+        about = f"print {what} and exit"
+        parser.add_argument(flag, action=_PrintPath, nargs=0, const=find, help=about)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     chosen = words[0] if words and words[0] in _COMMANDS else None
     # Importing only the chosen command keeps the start quick.

@@ -57,6 +57,7 @@ lacking_for() {
       lacking_for_platform cpu --llvm-tools
       need libgtest-dev header gtest/gtest.h
       need libgmock-dev header gmock/gmock.h
+      need librocprim-dev header rocprim/rocprim.hpp
       need python3-pytest module pytest
       need python3-pytest-xdist module xdist
       need python3-hypothesis module hypothesis

@@ -8,9 +8,12 @@ set(driver_sources
     depfile.cpp
     link.cpp
     main.cpp
+    other_runtime.cpp
     system.cpp)
 set(lowering_sources
+    lower/coordinates.cpp
     lower/coroutines.cpp
+    lower/counters.cpp
     lower/entries.cpp
     lower/exports.cpp
     lower/host_target.cpp

@@ -18,9 +18,10 @@ namespace {
 using llvm::StringRef;
 
 // Empty for a file that goes to the linker.
-StringRef language_of(StringRef path) {
+StringRef language_of(StringRef path, bool acts_as_clang) {
   const StringRef extension = llvm::sys::path::extension(path);
-  if (is_one_of(extension, {".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh", ".hip"})) return "hip";
+  if (is_one_of(extension, {".cpp", ".cxx", ".cc", ".C"})) return acts_as_clang ? "c++" : "hip";
+  if (is_one_of(extension, {".cu", ".cuh", ".hip"})) return "hip";
   return llvm::StringSwitch<StringRef>(extension)
       .Case(".c", "c")
       .Case(".s", "assembler")
@@ -36,7 +37,10 @@ Sanitizer parse_sanitizer(StringRef name) {
 
 class Parser {
  public:
-  explicit Parser(llvm::ArrayRef<const char*> arguments) : rest_(arguments) {}
+  Parser(llvm::ArrayRef<const char*> arguments, bool acts_as_clang) : rest_(arguments) {
+    command_.acts_as_clang = acts_as_clang;
+    command_.links_runtime = !acts_as_clang;
+  }
 
   Command parse() {
     while (!rest_.empty()) {
@@ -74,7 +78,9 @@ class Parser {
 
   void add_input(StringRef path) {
     const bool is_binary = is_one_of(llvm::sys::path::extension(path), {".o", ".a", ".so"});
-    const StringRef language = language_.empty() || is_binary ? language_of(path) : language_;
+    const StringRef language =
+        language_.empty() || is_binary ? language_of(path, command_.acts_as_clang) : language_;
+    command_.links_runtime |= language == "hip";
     if (language.empty()) {
       command_.link_inputs.push_back(path.str());
     } else {
@@ -89,6 +95,13 @@ class Parser {
     } else if (is_one_of(argument, {"--genco", "--cuda-device-only", "--offload-device-only"})) {
       request(Action::kCodeObject);
       command_.compile_flags.emplace_back("--cuda-device-only");
+    } else if (is_one_of(argument, {"--cuda-host-only", "--offload-host-only"})) {
+      command_.host_only = true;
+      command_.compile_flags.emplace_back("--cuda-host-only");
+    } else if (argument == "--hip-link") {
+      command_.links_runtime = true;
+    } else if (argument == "--hit-coverage") {
+      command_.coverage = true;
     } else if (argument == "--emit-static-lib") {
       request(Action::kStaticLibrary);
     } else if (argument == "--version") {
@@ -109,7 +122,7 @@ class Parser {
       language_ = *language == "none" ? "" : *language;
     } else {
       // These choose among things that only AMD's GPUs have.
-      return starts_with(argument, {"--hipcc", "--hip-link", "--amdhsa-code-object-version",
+      return starts_with(argument, {"--hipcc", "--amdhsa-code-object-version",
                                     "-mcode-object-version", "-use-sharedlib", "-use-staticlib"});
     }
     return true;
@@ -164,8 +177,8 @@ class Parser {
     if (argument == "-use_fast_math") return flags.push_back("-DHIP_FAST_MATH");
 
     flags.push_back(argument.str());
-    if (is_one_of(argument, {"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###",
-                             "--help", "--cuda-host-only", "--offload-host-only"}) ||
+    if (is_one_of(argument,
+                  {"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###", "--help"}) ||
         starts_with(argument, {"-print-", "--print-", "-dump"})) {
       request(Action::kInspect);
     } else if (argument == "-fgpu-rdc" || argument == "-fno-gpu-rdc") {
@@ -191,13 +204,14 @@ Command parse_command_line(int argc, char** argv) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
   llvm::SmallVector<const char*> arguments;
+  const bool acts_as_clang = llvm::sys::path::filename(argv[0]) == "clang++";
   for (const char* variable : {"HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"}) {
-    if (const char* flags = std::getenv(variable))
+    if (const char* flags = std::getenv(variable); flags != nullptr && !acts_as_clang)
       llvm::cl::TokenizeGNUCommandLine(flags, saver, arguments);
   }
   arguments.append(argv + 1, argv + argc);
   llvm::cl::ExpandResponseFiles(saver, llvm::cl::TokenizeGNUCommandLine, arguments);
-  return Parser(arguments).parse();
+  return Parser(arguments, acts_as_clang).parse();
 }
 
 }  // namespace hit::compiler

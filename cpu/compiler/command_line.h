@@ -48,6 +48,11 @@ struct Command {
   Sanitizer sanitizer = Sanitizer::kNone;
   std::string dump_dir;  // --hit-dump
   Strings steps;         // --hit-steps
+  // Called as clang++, the driver takes a .cpp file for C++, and adds none of hipcc's defaults.
+  bool acts_as_clang = false;
+  bool links_runtime = true;
+  bool host_only = false;  // --cuda-host-only
+  bool coverage = false;   // --hit-coverage
   bool optimize = true;
   bool debug_info = false;
   bool relocatable_device_code = false;

@@ -30,9 +30,11 @@ std::string unit_id(const Command& command, const Source& source) {
 
 Strings Compiler::clang_for(const std::string& language) const {
   const llvm::StringRef include_dir = toolchain::kHipIncludeDir;
-  Strings clang = {toolchain::kClang, "-O3", "-Wno-unused-command-line-argument"};
+  Strings clang = {toolchain::kClang, "-Wno-unused-command-line-argument"};
+  if (!command_.acts_as_clang) clang.emplace_back("-O3");
   if (include_dir != "/usr/include") append(clang, {"-isystem", include_dir.str()});
-  if ((language == "hip" || language == "c++") && toolchain::kDefaultStandard[0] != '\0') {
+  if (!command_.acts_as_clang && (language == "hip" || language == "c++") &&
+      toolchain::kDefaultStandard[0] != '\0') {
     clang.emplace_back(toolchain::kDefaultStandard);
   }
   if (language == "hip") {
@@ -47,6 +49,11 @@ Strings Compiler::clang_for(const std::string& language) const {
 
 void Compiler::run_clang(Strings clang, const Source& source, const Strings& more,
                          const std::string& output) {
+  // Clang's driver would keep its own options for coverage from the device side.
+  if (command_.coverage) {
+    append(clang, {"-Xclang", "-fprofile-instrument=clang", "-Xclang", "-fcoverage-mapping",
+                   "-Xclang", "-fprofile-update=atomic"});
+  }
   PrecompiledHeader header;
   if (source.is_hip()) {
     header = find_precompiled_header(clang, source.path, scratch_);
@@ -68,6 +75,8 @@ void Compiler::run_clang(Strings clang, const Source& source, const Strings& mor
 
 std::string Compiler::device_bitcode(const Source& source) {
   Strings clang = clang_for(source.language);
+  // Unoptimised kernels are many times slower here, so only -O0 itself gives them.
+  if (command_.acts_as_clang) clang.insert(clang.begin() + 1, "-O3");
   append(clang, {"--cuda-device-only", "--no-gpu-bundle-output", "-emit-llvm", "-Xclang",
                  "-disable-llvm-passes"});
   const std::string bitcode = scratch_.file("device.bc");
@@ -79,7 +88,7 @@ std::string Compiler::device_bitcode(const Source& source) {
 
 void Compiler::make_object(const Source& source, const std::string& output) {
   Strings clang = clang_for(source.language);
-  if (!source.is_hip()) return run_clang(clang, source, {}, output);
+  if (!source.is_hip() || command_.host_only) return run_clang(clang, source, {}, output);
 
   const std::string bitcode = device_bitcode(source);
   clang.emplace_back("--cuda-host-only");

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "compiler/error.h"
+#include "compiler/other_runtime.h"
 #include "exec/abi.h"
 #include "toolchain.h"
 
@@ -68,18 +69,28 @@ void collect_device_code(const object::Binary& binary, DeviceCode& found) {
   }
 }
 
-Strings archives_named_by_l(const Command& command) {
-  Strings archives;
-  for (const llvm::StringRef library : command.libraries) {
-    for (const std::string& dir : command.library_dirs) {
-      const std::string path = starts_with(library, {":"}) ? dir + "/" + library.drop_front().str()
-                                                           : dir + "/lib" + library.str() + ".a";
-      if (!llvm::sys::fs::exists(path)) continue;
-      archives.push_back(path);
-      break;
+// The link's objects and libraries, with the first file of these kinds in `dirs` for each -l.
+Strings input_files(const Command& command, const Strings& dirs, const Strings& extensions) {
+  Strings files = command.link_inputs;
+  for (const std::string& library : command.libraries) {
+    Strings paths;
+    for (const std::string& dir : dirs) {
+      for (const std::string& extension : extensions) {
+        paths.push_back(starts_with(library, {":"})
+                            ? llvm::formatv("{0}/{1}", dir, library.substr(1)).str()
+                            : llvm::formatv("{0}/lib{1}{2}", dir, library, extension).str());
+      }
     }
+    const auto found =
+        llvm::find_if(paths, [](const std::string& path) { return llvm::sys::fs::exists(path); });
+    if (found != paths.end()) files.push_back(*found);
   }
-  return archives;
+  return files;
+}
+
+// For clang's command line. A binary's build id names the folder of its counts.
+Strings coverage_runtime() {
+  return {prefix_dir() + "/lib/hit/coverage.o", "-fprofile-instr-generate", "-Wl,--build-id=sha1"};
 }
 
 // The libraries of the calls that code generation adds, such as conversions of half and bfloat16.
@@ -100,8 +111,7 @@ std::string labels(const std::set<std::string>& names) {
 // Links the device code of the inputs that were compiled with -fgpu-rdc. Returns an object that
 // defines the symbols by which their host code finds it, or none if there are no such inputs.
 Strings link_device_code(const Command& command, Strings inputs, Scratch& scratch) {
-  append(inputs, command.link_inputs);
-  append(inputs, archives_named_by_l(command));
+  append(inputs, input_files(command, command.library_dirs, {".a"}));
   DeviceCode code;
   for (const std::string& input : inputs) {
     if (auto binary = object::createBinary(input); succeeded(binary))
@@ -145,16 +155,17 @@ void make_code_object(const Command& command, const Strings& bitcode, const std:
   }
   const std::string lowered = scratch.file("device.o");
   write_file(lowered, lower(bitcode, options));
-  Strings linker = {llvm_tool("ld.lld"),
-                    "-shared",
-                    "--threads=1",
-                    "--no-undefined",
-                    "--eh-frame-hdr",
-                    "-Bsymbolic",
-                    "--exclude-libs=ALL",
-                    "-o",
-                    output,
-                    lowered};
+  Strings linker = {llvm_tool("ld.lld")};
+  // Only clang knows where the profile runtime is. Without it, one process is saved.
+  if (command.coverage) {
+    linker = {toolchain::kClang, "-nostdlib++", "--ld-path=" + linker.front()};
+    append(linker, coverage_runtime());
+  }
+  for (const std::string option :
+       {"--threads=1", "--no-undefined", "--eh-frame-hdr", "-Bsymbolic", "--exclude-libs=ALL"}) {
+    linker.push_back(command.coverage ? "-Wl," + option : option);
+  }
+  append(linker, {"-shared", "-o", output, lowered});
   append(linker, builtins());
   append(linker, {toolchain::kLibm, toolchain::kLibc});
   run(linker);
@@ -176,6 +187,11 @@ void link_program(const Command& command, const Strings& objects, const std::str
     arguments[command.sources[i].link_position] = objects[i];
 
   const std::string library_dir = prefix_dir() + "/lib";
+  Strings searched = {library_dir};
+  append(searched, command.library_dirs);
+  searched.push_back(llvm::sys::path::parent_path(toolchain::kLibc).str());
+  refuse_other_runtime(input_files(command, searched, Strings{".so", ".a"}));
+
   Strings clang = {toolchain::kClang,  "-Wno-unused-command-line-argument",
                    "-L" + library_dir, "-Xlinker",
                    "-rpath",           "-Xlinker",
@@ -183,13 +199,16 @@ void link_program(const Command& command, const Strings& objects, const std::str
   const bool names_linker =
       llvm::any_of(arguments, [](llvm::StringRef a) { return starts_with(a, {"-fuse-ld="}); });
   if (!names_linker) clang.push_back("--ld-path=" + llvm_tool("ld.lld"));
-  if (command.sanitizer == Sanitizer::kMemory) {
-    const std::string symbol = abi::kChecksMemorySymbol;
+  if (command.sanitizer != Sanitizer::kNone) {
+    const std::string symbol =
+        command.sanitizer == Sanitizer::kRace ? abi::kChecksRacesSymbol : abi::kChecksMemorySymbol;
     clang.push_back("-Wl,--defsym=" + symbol + "=_DYNAMIC,--export-dynamic-symbol=" + symbol);
   }
   append(clang, link_device_code(command, objects, scratch));
   append(clang, arguments);
-  append(clang, {"-lamdhip64", "-lpthread", "-lm", "-lrt", "-o", output});
+  if (command.coverage) append(clang, coverage_runtime());
+  if (command.links_runtime) append(clang, {"-lamdhip64", "-lpthread", "-lm", "-lrt"});
+  append(clang, {"-o", output});
   append(clang, builtins());
   run(clang);
 }

@@ -1,5 +1,6 @@
-// The CPU device's hipcc.
+// The CPU device's hipcc, and under the name clang++ its compiler for CMake.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -74,6 +75,11 @@ void execute(Command command) {
     llvm::outs() << "HIP version: " << toolchain::kHipVersion << " (hit CPU device)\n";
     llvm::outs().flush();
     return run({toolchain::kClang, "--version"});
+  }
+  if (command.coverage && LLVM_VERSION_MAJOR != toolchain::kClangVersion) {
+    throw Error("coverage needs the CPU device to be built with LLVM " +
+                std::to_string(toolchain::kClangVersion) + ", whose counters clang's tools read, " +
+                "and it has LLVM " LLVM_VERSION_STRING);
   }
   if (command.action == Action::kRunSteps) return print_steps_output(command);
   Scratch scratch;

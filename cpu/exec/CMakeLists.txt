@@ -9,6 +9,7 @@ add_library(
   bounds_check.cpp
   code_object.cpp
   crash_handler.cpp
+  debugger.cpp
   device_heap.cpp
   device_printf.cpp
   fiber.cpp
@@ -18,6 +19,7 @@ add_library(
   memory_map.cpp
   race_detector.cpp
   report.cpp
+  sanitizer.cpp
   worker.cpp)
 # As one translation unit it builds several times sooner, and the switch of fibers is inlined.
 set_target_properties(hit_exec PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0

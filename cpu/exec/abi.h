@@ -8,12 +8,16 @@
 namespace hit::abi {
 
 // Raise it with any change to this file or to texture.h.
-inline constexpr uint64_t kVersion = 3;
+inline constexpr uint64_t kVersion = 4;
 
-// The one symbol that a code object exports: its Contents.
+// A code object exports its Contents, and a thread-local Thread** for debuggers to follow.
 inline constexpr char kContentsSymbol[] = "__hit_code_object";
-// Defined by a program that was linked with --hit-sanitize=memory.
+inline constexpr char kRunningSymbol[] = "__hit_running";
+// Defined by a program that was linked with --hit-sanitize.
 inline constexpr char kChecksMemorySymbol[] = "__hit_checks_memory";
+inline constexpr char kChecksRacesSymbol[] = "__hit_checks_races";
+// Names the folder in which what was built with --hit-coverage saves its counts.
+inline constexpr char kCoverageVariable[] = "HIT_COVERAGE_DIR";
 
 inline constexpr uint32_t kWaveSize = 64;
 inline constexpr uint32_t kMaxThreadsPerBlock = 1024;
@@ -129,6 +133,7 @@ struct KernelRecord {
     kTracksPlace = 2,  // Thread::place follows the loop over a row, which isn't vectorised
     kEmpty = 4,        // has no effect
     kChecksRaces = 8,
+    kChecksMemory = 16,
   };
   const char* name;
   // Runs `count` threads along x, starting with the given one.

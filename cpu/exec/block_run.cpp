@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/debugger.h"
 #include "exec/report.h"
 
 namespace hit::exec {
@@ -40,6 +41,7 @@ void BlockRun::join(GridState& grid) {
   grid_ = &grid;
   const Launch& launch = grid.launch;
   kernel_ = launch.kernel->record;
+  if (is_debugged()) show_to_debugger(*launch.kernel, &running_lane);
   const MultiGrid* grids = launch.multi_grid;
   const Dim3& last = launch.last_block;
   block_ = {{},
@@ -101,13 +103,17 @@ BlockRun::Status BlockRun::run_rows() {
   laid_out_for_ = 0;
   Lane& lane = lanes_[0] = {{{}, &block_, nullptr, nullptr, 0, 0, nullptr}, this, fiber_};
   running_lane = &lane;
+  const bool one_by_one = is_debugged();
   while (next_block_ != end_block_ && !faulted()) {
     enter_block(next_block_++);
     const auto& [width, height, depth] = block_.size;
+    const uint32_t count = one_by_one ? 1 : width;
     for (uint32_t z = 0; z < depth; ++z) {
       for (uint32_t y = 0; y < height; ++y) {
-        lane.place = {{0, y, z}, (z * height + y) * width};
-        kernel_->run(&lane, width);
+        for (uint32_t x = 0; x < width; x += count) {
+          lane.place = {{x, y, z}, (z * height + y) * width + x};
+          kernel_->run(&lane, count);
+        }
       }
     }
   }

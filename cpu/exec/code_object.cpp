@@ -58,13 +58,14 @@ size_t loaded_size(std::string_view image) {
   return size;
 }
 
-Kernel describe(const abi::KernelRecord& record) {
+Kernel describe(const abi::KernelRecord& record, void* library) {
   Kernel kernel{record.name,
                 {},
                 0,
                 record.static_shared_bytes,
                 static_cast<uint32_t>(record.max_threads_per_block),
-                &record};
+                &record,
+                library};
   for (size_t i = 0; i < record.argument_count; ++i) {
     const auto [offset, size] = record.arguments[i];
     kernel.arguments.push_back({offset, size});
@@ -140,7 +141,7 @@ std::unique_ptr<CodeObject> CodeObject::load(std::string_view image) {
 
   *contents->host = host_services();
   for (size_t i = 0; i < contents->kernel_count; ++i) {
-    object->kernels_.push_back(describe(contents->kernels[i]));
+    object->kernels_.push_back(describe(contents->kernels[i], object->library_));
   }
   for (size_t i = 0; i < contents->global_count; ++i) {
     const abi::GlobalRecord& global = contents->globals[i];

@@ -27,6 +27,7 @@ struct Kernel {
   size_t static_shared_bytes;
   uint32_t max_threads_per_block;  // from __launch_bounds__, else 1024
   const abi::KernelRecord* record;
+  void* library;  // its code object, as dlopen gave it
 };
 
 // A __device__, __constant__ or __managed__ variable, or a texture reference.

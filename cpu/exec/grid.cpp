@@ -9,6 +9,7 @@
 #include <deque>
 #include <thread>
 
+#include "exec/sanitizer.h"
 #include "exec/worker.h"
 
 namespace hit::exec {
@@ -107,6 +108,7 @@ unsigned worker_count() {
 
 Fault run_grid(const Launch& launch) {
   const Kernel& kernel = *launch.kernel;
+  require_checks(kernel);  // First, since a bad read may be all that an empty kernel had.
   if (kernel.record->flags & abi::KernelRecord::kEmpty) return Fault::kNone;
 
   std::vector<AlignedBytes> arguments(kernel.argument_bytes / sizeof(AlignedBytes) + 1);

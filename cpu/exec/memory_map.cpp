@@ -1,6 +1,5 @@
 #include "exec/memory_map.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <array>
@@ -8,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "exec/abi.h"
+#include "exec/sanitizer.h"
 
 namespace hit::exec {
 namespace {
@@ -39,7 +38,7 @@ bool holds(const Allocation& allocation, const void* address, size_t size) {
 }  // namespace
 
 bool checking_memory() {
-  static const bool checking = dlsym(RTLD_DEFAULT, abi::kChecksMemorySymbol) != nullptr;
+  static const bool checking = sanitizer() == "memory";
   return checking;
 }
 

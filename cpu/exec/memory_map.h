@@ -6,7 +6,7 @@
 
 namespace hit::exec {
 
-// True in a program linked with --hit-sanitize=memory. The allocator should then leave
+// True under the memory sanitizer. The allocator should then leave
 // kRedZoneBytes unused after each allocation, and not hand out a freed address again.
 bool checking_memory();
 inline constexpr size_t kRedZoneBytes = 4096;

@@ -46,9 +46,10 @@ std::string describe_address(const void* address) {
   return text;
 }
 
+std::string describe_kernel(const Kernel& kernel) { return "kernel " + demangle(kernel.name); }
+
 std::string describe_block(const BlockRun& run) {
-  return "kernel " + demangle(run.launch().kernel->name) + ", block " +
-         describe_index(run.block().index);
+  return describe_kernel(*run.launch().kernel) + ", block " + describe_index(run.block().index);
 }
 
 std::string describe_thread(const Lane& lane) {
@@ -65,14 +66,17 @@ void report(const std::string& message) {
   std::fprintf(stderr, "hit: %s\n", message.c_str());
 }
 
-void report_finding(const std::string& finding, const Lane& lane) {
+void report_finding(const std::string& finding) {
   static std::mutex first_finding;
   first_finding.lock();
   std::fflush(stdout);
   // The program's own output may have stopped in the middle of a line.
-  std::fprintf(stderr, "\nhit-sanitizer: %s\n  in %s\n", finding.c_str(),
-               describe_thread(lane).c_str());
+  std::fprintf(stderr, "\nhit-sanitizer: %s\n", finding.c_str());
   _exit(EXIT_FAILURE);
+}
+
+void report_finding(const std::string& finding, const Lane& lane) {
+  report_finding(finding + "\n  in " + describe_thread(lane));
 }
 
 }  // namespace hit::exec

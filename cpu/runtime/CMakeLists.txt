@@ -6,6 +6,7 @@ add_library(amdhip64 SHARED
   entry_points.cpp
   error_names.cpp
   handles.cpp
+  other_runtime.cpp
   unsupported.cpp
   unsupported_tools.cpp
   devices/context.cpp

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
-    clear_reports(config.reports.values())
+    clear_reports(config.written_files)
     root = absolute(config.operands[0])
     if is_project_build(root) and not config.no_build:
         configure_again(root)  # Its CMakeLists.txt may have changed.

@@ -22,7 +22,7 @@ from hit.report.results import Run
 from hit.report.shards import joined
 from hit.report.tally import Tally
 from hit.report.terminal import Terminal
-from hit.report.writing import write_reports
+from hit.report.writing import write_report, write_reports
 from hit.run.agenda import Agenda, Question, load
 from hit.run.build import configure_own_project
 from hit.run.config import RunConfig
@@ -50,7 +50,13 @@ def execute(
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
         if project_timeout is None and not config.no_build:
             configure_own_project(root)
-        return _Execution(agenda, machine, config).exit_status()
+        counts = None
+        if config.coverage and not config.build_only:
+            from tempfile import TemporaryDirectory
+
+            counts = Path(held.enter_context(TemporaryDirectory(prefix="hit-coverage-")))
+            os.environ["HIT_COVERAGE_DIR"] = str(counts)
+        return _Execution(agenda, machine, config, counts).exit_status()
 
 
 def _check_usage(config: RunConfig, root: Path) -> None:
@@ -62,10 +68,12 @@ def _check_usage(config: RunConfig, root: Path) -> None:
         raise HitError(f"--launcher: {config.launcher[0]} was not found, or is no program")
     if config.debug and config.build_only:
         raise HitError("--debug and --build-only don't go together")
+    if config.debug and config.coverage:
+        raise HitError("--debug and --coverage don't go together")
     if config.slurm:
         from hit.slurm.client import checked_options
 
-        for name in ("shard", "debug", "build_only"):
+        for name in ("shard", "debug", "build_only", "coverage"):
             if getattr(config, name):
                 raise HitError(f"--slurm and --{name.replace('_', '-')} don't go together")
         checked_options(config.sbatch_options)
@@ -107,8 +115,11 @@ def _agenda_for(question: Question, wishes: Wishes, held: ExitStack) -> tuple[Ag
 class _Execution:
     """One run with its reporters, from its agenda to its reports."""
 
-    def __init__(self, agenda: Agenda, machine: Machine, config: RunConfig) -> None:
-        self._agenda, self._machine, self._config = agenda, machine, config
+    def __init__(
+        self, agenda: Agenda, machine: Machine, config: RunConfig, counts: Path | None
+    ) -> None:
+        """`counts` is the folder in which tests save their coverage."""
+        self._agenda, self._machine, self._config, self._counts = agenda, machine, config, counts
         self._run = Run(
             config.platform,
             machine.describe_devices(),
@@ -160,13 +171,29 @@ class _Execution:
         run.stopped_because = joined(reasons) or ("--fail-fast" if run.not_run else "")
         try:
             are_written = write_reports([run], {}, self._config.reports)
-            self._emit(RunEnded(run))
+            totals = "" if status or error else self._write_coverage()
+            are_written &= totals is not None
+            self._emit(RunEnded(run, totals or ""))
         finally:
             if not self._config.no_build:
                 self._history.remember(run)
         if error:
             raise error
         return status or (int(run.has_failed) if are_written else 2)
+
+    def _write_coverage(self) -> str | None:
+        """Returns the totals, or None after an error, which must not cost the run its summary."""
+        if not (self._counts and self._config.coverage):
+            return ""
+        from hit.report.coverage import Coverage
+
+        try:
+            coverage = Coverage(self._counts, self._machine.toolchain.hipcc)
+        except (HitError, OSError) as error:
+            print(f"hit: error: {error}", file=sys.stderr)
+            return None
+        is_written = write_report("coverage", self._config.coverage, os.fsencode(coverage.lcov()))
+        return coverage.totals() if is_written else None
 
     def _emit(self, event: Event) -> None:
         for reporter in self._reporters:

@@ -38,6 +38,8 @@ def add_running(parser: argparse.ArgumentParser) -> None:
 
 def with_settings_of(project: ProjectRequest, config: RunConfig) -> RunConfig:
     """What the command line leaves open comes from the project."""
+    if prefix := project.settings.get("cpu-prefix"):
+        os.environ["HIT_CPU_PREFIX"] = prefix  # The tests need the device of the project's targets.
     return replace(
         config,
         platform=config.platform or project.settings.get("platform", "auto"),

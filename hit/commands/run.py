@@ -22,11 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
-    clear_reports(config.reports.values())
+    clear_reports(config.written_files)
     platform, _ = choose_platform(config.platform)
     request = request_for_paths(list(config.operands), config.label, absolute(config.build or "/"))
     if not config.build:
-        identity = digest([request.suites, config.arch, config.sanitize])
+        identity = digest([request.suites, config.arch, config.sanitize, bool(config.coverage)])
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
     return execute(request, config, platform)

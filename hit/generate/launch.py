@@ -87,6 +87,7 @@ class JobWriter:
         return [
             f"--library-path={toolchain.library_folder}",
             f"--env=HIP_PATH={toolchain.prefix}",
+            *(f"--env={setting}" for setting in toolchain.test_settings()),
             *(f"--mask={variable}" for variable in toolchain.mask_variables),
         ]
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from hit import resources
 from hit.errors import HitError
 from hit.files import absolute
-from hit.platforms.cache import contents_of, identity_of, installed_project
+from hit.generate.quoting import bracket
+from hit.platforms.cache import cached, contents_of, identity_of, installed_project
 from hit.platforms.installation import find_installation, uniform_prefix
 from hit.platforms.toolchain import Toolchain
 
@@ -17,10 +18,28 @@ class Cpu(Toolchain):
     platform = "cpu"
 
     def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
-        return [f"--hit-sanitize={self.sanitizer}"] if self.sanitizer else []
+        flags = [f"--hit-sanitize={self.sanitizer}"] if self.sanitizer else []
+        return [*flags, "--hit-coverage"] if self.counts_lines else flags
+
+    def test_settings(self) -> list[str]:
+        # A program that our hipcc didn't link has no other way to know.
+        return [f"HIT_CPU_SANITIZE={self.sanitizer}"] if self.sanitizer else []
 
     def enable_sanitizer(self, sanitizer: str) -> None:
         self.sanitizer = sanitizer
+
+    def toolchain_file(self) -> Path:
+        """The prefix's own, with what lets the project find hit and test on this device."""
+        text = (
+            f"include({bracket(self.prefix / 'lib/cmake/hit-cpu/toolchain.cmake')})\n"
+            f'set(HIT_DIR {bracket(resources.CMAKE)} CACHE PATH "Where HITConfig.cmake is")\n'
+            'set(HIT_PLATFORM cpu CACHE STRING "Where hit runs the tests")\n'
+        )
+
+        def write(folder: Path) -> None:
+            (folder / "cpu.cmake").write_bytes(os.fsencode(text))
+
+        return cached("toolchain-file", [text], write) / "cpu.cmake"
 
 
 def find() -> Cpu:

@@ -26,6 +26,7 @@ class Wishes:
     devices: list[int] = field(default_factory=list)
     sanitizer: str | None = None
     launcher: tuple[str, ...] = ()
+    coverage: bool = False
 
 
 @dataclass
@@ -67,6 +68,10 @@ def choose_platform(wish: str) -> tuple[str, str]:
 def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
     """Without `needs_device`, a machine that can only build is no error."""
     record = PLATFORMS[platform]
+    if wishes.coverage and not record.has_coverage:
+        raise HitError(
+            f"--coverage is not supported on {platform}", "run the same tests with --platform cpu"
+        )
     try:
         architectures = _asked_architectures(record, wishes.architectures)
         toolchain = record.find()
@@ -92,6 +97,7 @@ def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
             f"no {platform} device to ask, so building for {toolchain.architectures[0]}; "
             "choose with --arch or OFFLOAD_ARCH_STR"
         )
+    toolchain.counts_lines = wishes.coverage
     if wishes.sanitizer:
         toolchain.enable_sanitizer(wishes.sanitizer)
     tools = installed_project("launcher", resources.LAUNCHER, [], contents_of(resources.PRECOMPILE))

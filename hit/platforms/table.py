@@ -31,6 +31,7 @@ class Platform:
     has_private_devices: Callable[[], bool] = lambda: False
     """Whether each process has devices of its own, so that none need allotting."""
     needs_llvm_library: bool = False
+    has_coverage: bool = False
     headers: tuple[tuple[str, str], ...] = ()
     """The other Debian packages that it needs, each with a header by which it is known."""
 
@@ -59,6 +60,7 @@ PLATFORMS = {
             # That variable asks it to act as a GPU host.
             has_private_devices=lambda: "HIT_CPU_DEVICES" not in os.environ,
             needs_llvm_library=True,
+            has_coverage=True,
             headers=(("libboost-context-dev", "boost/context/detail/fcontext.hpp"),),
         ),
     )

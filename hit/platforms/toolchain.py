@@ -35,6 +35,7 @@ class Toolchain:
     description: str
     architectures: tuple[str, ...] = ()
     sanitizer: str | None = None
+    counts_lines: bool = False
     notes: list[str] = field(default_factory=list)
     """What each run with this toolchain should tell its user."""
     findings: dict[str, str] = field(default_factory=dict)
@@ -85,6 +86,10 @@ class Toolchain:
             f"--sanitize is not supported on {self.platform}",
             "run the same tests with --platform cpu --sanitize " + sanitizer,
         )
+
+    def test_settings(self) -> list[str]:
+        """NAME=VALUE, for each test's environment."""
+        return []
 
     def test_wrapper(self) -> list[str]:
         """The words between the user's launcher and each test's command."""

@@ -56,6 +56,8 @@ class RunEnded(NamedTuple):
     """The last event, however the run ended. Its run has all the results."""
 
     run: Run
+    coverage: str = ""
+    """The totals, under --coverage."""
 
 
 Event = RunStarted | Noted | Progressed | Built | TestsFound | TestStarted | TestJudged | RunEnded

@@ -48,8 +48,8 @@ class Terminal:
                 self._show_verdict(result)
             case Built():
                 return
-            case RunEnded(run):
-                self.summary(run)
+            case RunEnded(run, coverage):
+                self.summary(run, coverage)
                 return
             case Progressed(text, is_build):
                 self._activity = text
@@ -66,7 +66,7 @@ class Terminal:
         if self._is_live:
             self._show_progress()
 
-    def summary(self, run: Run) -> None:
+    def summary(self, run: Run, coverage: str = "") -> None:
         for line in figure_tables(run):
             self._line(line)
         shown: dict[str, str] = {}
@@ -91,6 +91,8 @@ class Terminal:
         times = f"build {run.build_seconds:.1f} s"
         times += "" if run.build_only else f", tests {run.test_seconds:.1f} s"
         self._line("")
+        if coverage:
+            self._line(f"hit: coverage: {coverage}")
         if run.stopped_because:
             self._line(self._paint(_RED, f"hit: stopped: {run.stopped_because}"))
         self._line(f"hit: {', '.join(counts) or 'nothing ran'} on {_plain(run.title)}; {times}")

@@ -44,14 +44,20 @@ def write_reports(
     runs: list[Run], comparisons: dict[int, "Comparison"], paths: Mapping[str, Path]
 ) -> bool:
     """Returns whether all were written. `comparisons` go by the run's index."""
-    are_written = True
-    for form, path in paths.items():
-        try:
-            _write(path, _text(form, runs, comparisons).encode())
-        except OSError as error:
-            print(f"hit: error: cannot write --{form} {path}: {error.strerror}", file=sys.stderr)
-            are_written = False
-    return are_written
+    written = [
+        write_report(form, path, _text(form, runs, comparisons).encode())
+        for form, path in paths.items()
+    ]
+    return all(written)
+
+
+def write_report(form: str, path: Path, data: bytes) -> bool:
+    try:
+        _write(path, data)
+    except OSError as error:
+        print(f"hit: error: cannot write --{form} {path}: {error.strerror}", file=sys.stderr)
+        return False
+    return True
 
 
 def _text(form: str, runs: list[Run], comparisons: dict[int, "Comparison"]) -> str:

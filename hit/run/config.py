@@ -93,6 +93,8 @@ class RunConfig:
     launcher: tuple[str, ...] = _option(_RUNNING, "--launcher CMD", (), "put before each test",
         shlex.join, type=values.command)
     debug: bool = _option(_RUNNING, "--debug", False, "open the one selected test in gdb")
+    coverage: Path | None = _option(_RUNNING, "--coverage FILE", None,
+        "write LCOV for host and kernel lines, on the CPU device", type=values.output_file)
 
     known_failures: tuple[Path, ...] = _option("failures", "--known-failures FILE", (),
         "a list of them", type=absolute, action="append")
@@ -127,11 +129,16 @@ class RunConfig:
     @property
     def wishes(self) -> Wishes:
         launcher = () if self.debug else self.launcher  # gdb runs without it.
-        return Wishes(self.platform, self.arch, list(self.devices), self.sanitize, launcher)
+        devices, coverage = list(self.devices), bool(self.coverage)
+        return Wishes(self.platform, self.arch, devices, self.sanitize, launcher, coverage)
 
     @property
     def reports(self) -> dict[str, Path]:
         return {form: path for form in REPORTS if (path := getattr(self, form))}
+
+    @property
+    def written_files(self) -> list[Path]:
+        return [*self.reports.values(), *filter(None, [self.coverage])]
 
     def without(self, *names: str) -> "RunConfig":
         return replace(self, **{name: getattr(RunConfig, name) for name in names})
@@ -172,7 +179,7 @@ class RunConfig:
     def _around_rerun_pattern(self) -> tuple[str, str]:
         selecting = ("include", "exclude", "labels", "shard", "rerun_failed")
         running = ("jobs", "jobs_per_gpu", "no_build", "debug", "retries", "repeat", "fail_fast")
-        kept = self.without(*selecting, *running, "test_arguments", "verbose", *REPORTS)
+        kept = self.without(*selecting, *running, "test_arguments", "verbose", "coverage", *REPORTS)
         # A submitting host may have no GPU.
         start = [*program(), *replace(kept, slurm=min(self.slurm, 1)).words()]
         return shlex.join(start), shlex.join(["-v", *self.words_for_tests()])

@@ -229,3 +229,40 @@ def test_an_unusable_cache_only_costs_time(project):
     project.write("k.cpp", "__global__ void k() {}")
     project.build("--genco", "k.cpp", "-o", "k.code", XDG_CACHE_HOME=str(project.write("file", "")))
     assert (project.root / "k.code").read_bytes().startswith(b"\x7fELF")
+
+
+@pytest.mark.parametrize(
+    ("flags", "wait"),
+    [([], ""), ([], "__syncthreads();"), (["-g", "-O0"], ""), (["-g", "-O0"], "__syncthreads();")],
+    ids=["loop", "coroutine", "plain loop", "fiber"],
+)
+def test_gdb_shows_a_threads_coordinates(project, flags, wait):
+    """Without -g the thread stops by its fault, and with -g at a breakpoint before that."""
+    project.write(
+        "a.hip",
+        f"""#include <hip/hip_runtime.h>
+        __global__ void fill(int* out) {{ {wait}
+          int rank = (blockIdx.x * 2 + threadIdx.y) * 64 + threadIdx.x;
+          out[rank == 357 ? 1L << 50 : rank] = 1;
+        }}
+        int main() {{
+          int* out;
+          if (hipMalloc(&out, 4096) == hipSuccess) fill<<<3, dim3(64, 2)>>>(out);
+          return hipDeviceSynchronize();
+        }}""",
+    )
+    project.build("a.hip", *flags)
+    condition = "blockIdx.x == 2 && threadIdx.x == 37 && threadIdx.y == 1"
+    commands = [
+        *([f"break a.hip:4 -force-condition if {condition}"] if flags else []),
+        "run",
+        *(f"print {name}" for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
+    ]
+    done = project.run("gdb", "-nx", "-batch", *(f"-ex={each}" for each in commands), "./a.out")
+    assert ("SIGSEGV" in done.stdout) == (not flags)
+    assert done.stdout.splitlines()[-4:] == [
+        "$1 = {x = 37, y = 1, z = 0}",
+        "$2 = {x = 2, y = 0, z = 0}",
+        "$3 = {x = 64, y = 2, z = 1}",
+        "$4 = {x = 3, y = 1, z = 1}",
+    ], done.stdout + done.stderr

@@ -39,6 +39,7 @@ std::string describe(const Kernel& kernel) {
   if ((kernel.flags & abi::KernelRecord::kWaits) != 0) text += " waits";
   if ((kernel.flags & abi::KernelRecord::kTracksPlace) != 0) text += " tracks-place";
   if ((kernel.flags & abi::KernelRecord::kChecksRaces) != 0) text += " checks-races";
+  if ((kernel.flags & abi::KernelRecord::kChecksMemory) != 0) text += " checks-memory";
   if (kernel.waits_in_calls) text += " waits-in-calls";
   if (kernel.is_coroutine) text += " coroutine";
   text += " max-threads=" + std::to_string(kernel.max_threads_per_block);
@@ -69,7 +70,9 @@ void tag_exports(Module& module) {
     if (variable.getAddressSpace() == kSharedAddressSpace) variable.addAttribute(kSharedTag);
     if (variable.isDeclaration() || variable.hasAppendingLinkage()) continue;
     const bool is_visible = variable.isExternallyInitialized() || variable.hasProtectedVisibility();
-    if (is_visible && !variable.hasAttribute(kSharedTag)) {
+    if (is_coverage_data(variable)) {
+      keep(variable);
+    } else if (is_visible && !variable.hasAttribute(kSharedTag)) {
       variable.addAttribute(kExportTag, variable.getName());
       if (variable.isExternallyInitialized()) variable.setConstant(false);
       keep(variable);

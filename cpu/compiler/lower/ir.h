@@ -35,6 +35,12 @@ inline bool is_kernel(const llvm::Function& function) {
   return function.hasFnAttribute(kExportTag);
 }
 
+// The counters of --hit-coverage, and the tables that give them their meaning.
+inline bool is_coverage_data(const llvm::Value& value) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
+  return variable != nullptr && starts_with(variable->getSection(), {"__llvm_prf_", "__llvm_cov"});
+}
+
 bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 
 // The kind of wait, if the instruction is one.

@@ -69,6 +69,7 @@ class Lowering {
       loop_over_lanes(module, kernels_);
       run_passes("function(sroa)");
     });
+    step("describe-coordinates", [&] { describe_coordinates(module); });
     step("add-contents", [&] { add_contents(module, kernels_); });
   }
 
@@ -112,6 +113,7 @@ class Lowering {
       throw Error("can't read device code: " + problem.getMessage().str() +
                   (line > 0 ? ", at line " + std::to_string(line) : ""));
     }
+    make_counters(*part, target_);
     if (!module_) {
       module_ = std::move(part);
     } else if (Linker::linkModules(*module_, std::move(part))) {

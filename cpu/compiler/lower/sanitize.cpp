@@ -24,7 +24,9 @@ bool belongs_to_executor(const Value& object) {
 bool is_executor_data(const Value* address) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
-  return all_of(objects, [](const Value* object) { return belongs_to_executor(*object); });
+  return all_of(objects, [](const Value* object) {
+    return belongs_to_executor(*object) || is_coverage_data(*object);
+  });
 }
 
 Constant* describe_access(const Instruction& instruction, const MemoryAccess& access,
@@ -76,8 +78,9 @@ bool publishes(const Instruction& instruction) {
 
 void instrument(Module& module, std::vector<Kernel>& kernels, Sanitizer sanitizer) {
   if (sanitizer == Sanitizer::kNone) return;
-  if (sanitizer == Sanitizer::kRace) {
-    for (Kernel& kernel : kernels) kernel.flags |= abi::KernelRecord::kChecksRaces;
+  for (Kernel& kernel : kernels) {
+    kernel.flags |= sanitizer == Sanitizer::kRace ? abi::KernelRecord::kChecksRaces
+                                                  : abi::KernelRecord::kChecksMemory;
   }
   std::vector<Instruction*> program;
   for (Function& function : module) {

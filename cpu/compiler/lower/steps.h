@@ -28,6 +28,9 @@ struct Kernel {
 // exports.cpp: one line, for dumps.
 std::string describe(const Kernel& kernel);
 
+// counters.cpp: makes the counters of --hit-coverage, as each module is read.
+void make_counters(llvm::Module& module, const HostTarget& target);
+
 // exports.cpp: tags the kernels and the variables that the host may ask for, and hides all else.
 void tag_exports(llvm::Module& module);
 
@@ -67,6 +70,9 @@ void make_coroutines(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // turns.cpp: once LLVM has split the coroutines, has each half loop over the lanes of a wave.
 void loop_over_lanes(llvm::Module& module, std::vector<Kernel>& kernels);
+
+// coordinates.cpp: tells debuggers where to find threadIdx, blockIdx, blockDim and gridDim.
+void describe_coordinates(llvm::Module& module);
 
 // exports.cpp: adds the abi::Contents.
 void add_contents(llvm::Module& module, const std::vector<Kernel>& kernels);

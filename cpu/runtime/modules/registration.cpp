@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "exec/abi.h"
 #include "runtime/devices/device.h"
 
 namespace hit::runtime {
@@ -102,10 +103,15 @@ Variable get_variable(const void* address) {
 
 using namespace hit::runtime;
 
-// Clang calls these before main(), so they leave the devices and the environment alone.
+// Clang calls these before main(), so they leave the devices and their variables alone.
 extern "C" {
 
-void* __hipRegisterFatBinary(const void* wrapper) { return new FatBinary{wrapper}; }
+void* __hipRegisterFatBinary(const void* wrapper) {
+  auto* binary = new FatBinary{wrapper};
+  // A code object enters the coverage report by being loaded, and one that never runs belongs there.
+  if (std::getenv(hit::abi::kCoverageVariable) != nullptr) load_or_abort(*binary);
+  return binary;
+}
 
 void __hipUnregisterFatBinary(void* handle) {
   const std::unique_ptr<FatBinary> binary(static_cast<FatBinary*>(handle));

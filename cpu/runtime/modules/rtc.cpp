@@ -17,6 +17,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/sanitizer.h"
 #include "runtime/hip_version.h"
 
 namespace fs = std::filesystem;
@@ -142,6 +143,9 @@ hiprtcResult compile_program(Program& program, const Words& options) {
                  hit::runtime::rocm::kRtcStandard};
   for (const std::string& option : options) {
     if (option.rfind("--gpu-architecture=", 0) != 0) words.push_back(option);
+  }
+  if (const std::string& name = hit::exec::sanitizer(); !name.empty()) {
+    words.push_back("--hit-sanitize=" + name);
   }
 
   const bool compiled = run_hipcc({"--genco"}, words, log);
