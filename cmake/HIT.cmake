@@ -13,7 +13,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/HITTargets.cmake")
 set(HIP_CTEST_CONFIG_DEFAULT "default" CACHE INTERNAL "")
 set(HIP_CTEST_CONFIG_PERFORMANCE "performance" CACHE INTERNAL "")
 set(HIT_PLATFORM "$ENV{HIT_PLATFORM}" CACHE STRING "auto (if empty), amd, nvidia or cpu")
-set(HIT_TIMEOUT 300 CACHE STRING "Seconds that a test may take")
+set(HIT_TIMEOUT "" CACHE STRING "Seconds that a test may take; if empty, hit.toml's or 300")
+set(HIT_PROFILE "" CACHE STRING "The profile of hit.toml to use")
 
 function(hit_add_directory_recursive)
   _hit_note_call(recursive "${ARGV}")
@@ -95,6 +96,7 @@ function(_hit_scan)
   _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")
   file(WRITE "${CMAKE_BINARY_DIR}/.hit/request.txt"
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
+    "profile ${HIT_PROFILE}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n"
     "cpu-prefix ${HIT_CPU_PREFIX}\n")
   # The first configure exports its compiler, and hit's own tools are not for the CPU device.

@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "device_mask.h"
+#include "expected_stdout.h"
 #include "failed_checks.h"
 #include "launch_options.h"
 #include "schedule.h"
@@ -67,6 +68,13 @@ Outcome list_cases(const LaunchOptions& options) {
   return outcome;
 }
 
+// A known failure's output is known to be wrong, and a test's input is not ours to replace.
+bool may_bless(const LaunchOptions& options) {
+  std::error_code is_missing;
+  return !options.bless_claims.empty() && !options.known_failure &&
+         !std::filesystem::equivalent(options.input, options.expected_stdout, is_missing);
+}
+
 Outcome run_test(const LaunchOptions& options) {
   const double started_at = now();
   const FailedChecks failed_checks;
@@ -82,15 +90,25 @@ Outcome run_test(const LaunchOptions& options) {
     transcript.append(bytes);
     reader.read(bytes);
   };
+  ExpectedStdout expected(options.expected_stdout);
+  Redirection redirection{options.input};
+  if (!options.expected_stdout.empty()) {
+    redirection.on_stdout = [&](std::string_view bytes) { expected.append(bytes); };
+  }
   const Ending ending = supervise(command_after(options.wrapper, options), options.time_limit,
-                                  on_output, reader.seconds_of_matching());
+                                  on_output, reader.seconds_of_matching(), redirection);
   const Evidence evidence = failed_checks.added_to(reader.finish());
   Verdict verdict = judge(ending, evidence, options.expectation);
   // Either of these fails the test, and says why better than a framework can.
   if (watcher && evidence.sanitizer_report.empty() && evidence.failed_check.empty()) {
     verdict = watcher->verdict(verdict, ending);
   }
-  return {verdict, transcript.text(), started_at, ending.seconds};
+  Outcome outcome{verdict, transcript.text(), started_at, ending.seconds};
+  if (verdict.status == Status::passed && !options.expected_stdout.empty()) {
+    outcome.verdict = may_bless(options) ? expected.bless(options.bless_claims, outcome.output)
+                                         : expected.compare(outcome.output);
+  }
+  return outcome;
 }
 
 Verdict verdict_for(const BuildProblem& problem) {
@@ -99,10 +117,8 @@ Verdict verdict_for(const BuildProblem& problem) {
 
 Outcome run_if_built(const LaunchOptions& options) {
   if (options.malformed) return {{Status::build_failed, *options.malformed, false}};
-  if (!options.planned.empty()) {
-    if (const auto change = find_change_since_planning(options.planned)) {
-      return {verdict_for(*change)};
-    }
+  for (const std::string& planned : options.planned) {
+    if (const auto change = find_change_since_planning(planned)) return {verdict_for(*change)};
   }
   if (options.known_hang) return {{Status::skipped, "a known failure: " + *options.known_hang}};
   if (options.unbuilt) return {{Status::build_failed, *options.unbuilt}};

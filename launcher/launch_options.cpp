@@ -18,6 +18,9 @@ constexpr option kOptions[] = {
     {"expect-exit", required_argument, nullptr, 'x'},
     {"expect-compile-error", no_argument, nullptr, 'c'},
     {"expect-output", required_argument, nullptr, 'o'},
+    {"expect-stdout", required_argument, nullptr, 'O'},
+    {"bless", required_argument, nullptr, 'b'},
+    {"stdin", required_argument, nullptr, 'i'},
     {"mask", required_argument, nullptr, 'm'},
     {"env", required_argument, nullptr, 'e'},
     {"library-path", required_argument, nullptr, 'l'},
@@ -56,11 +59,14 @@ LaunchOptions parse_launch_options(int argc, char** argv) {
       case 'w': options.wrapper.push_back(value); break;
       case 'n': options.needs.push_back(value); break;
       case 'N': options.may_need.push_back(value); break;
-      case 'P': options.planned = value; break;
+      case 'P': options.planned.push_back(value); break;
       case 't': options.time_limit = std::stod(value); break;
       case 'x': options.expectation = {Expectation::Rule::exit_status, std::stoi(value)}; break;
       case 'c': options.expectation = {Expectation::Rule::compile_error, 0}; break;
       case 'o': options.patterns.push_back(value); break;
+      case 'O': options.expected_stdout = value; break;
+      case 'b': options.bless_claims = value; break;
+      case 'i': options.input = value; break;
       case 'm': options.mask_variables.push_back(value); break;
       case 'e': options.environment.push_back(value); break;
       case 'l': options.environment.push_back(library_path_with(value)); break;

@@ -18,10 +18,13 @@ struct LaunchOptions {
   std::string program;                // What the build must have made.
   std::vector<std::string> needs;     // Steps without which the test doesn't run.
   std::vector<std::string> may_need;  // Steps whose output it may open.
-  std::string planned;                // Its file, as it was when this command line was written.
+  std::vector<std::string> planned;   // Its files, as they were when this line was written.
+  std::string input;                  // The file for its stdin, if it has one.
   double time_limit = kNoTimeLimit;
   Expectation expectation;
   std::vector<std::string> patterns;
+  std::string expected_stdout;  // A file.
+  std::string bless_claims;     // If given, that file is rewritten.
   std::vector<std::string> mask_variables;
   std::vector<std::string> environment;
   const Framework* framework = nullptr;

@@ -90,23 +90,38 @@ void unblock_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-[[noreturn]] void become(char* const* argv, int output, int exec_errors) {
+Descriptor open_input(const std::string& file) {
+  const std::string path = file.empty() ? "/dev/null" : file, failure = "cannot read " + path;
+  if (!file.empty() && std::filesystem::is_directory(path)) {
+    throw std::system_error(EISDIR, std::generic_category(), failure);
+  }
+  // Opening a pipe that has no writer would wait beyond the time limit.
+  const int input = checked(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), failure.c_str());
+  fcntl(input, F_SETFL, 0);
+  return Descriptor(input);
+}
+
+struct Streams {
+  int input, output, errors;
+};
+
+[[noreturn]] void become(char* const* argv, Streams streams, int exec_errors) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   unblock_signals();
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
+  dup2(streams.input, STDIN_FILENO);
+  dup2(streams.output, STDOUT_FILENO);
+  dup2(streams.errors, STDERR_FILENO);
   execvp(argv[0], argv);
   const int error = errno;
   _exit(write(exec_errors, &error, sizeof error) < 0 ? 2 : 1);
 }
 
 // `fork` would cost a third of a trivial test. Until its exec, the child only makes system calls.
-pid_t start_child(const std::vector<char*>& argv, int output, int exec_errors) {
+pid_t start_child(const std::vector<char*>& argv, Streams streams, int exec_errors) {
   // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
   const pid_t child = vfork();
-  if (child == 0) become(argv.data(), output, exec_errors);
+  if (child == 0) become(argv.data(), streams, exec_errors);
   // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
   return checked(child, "vfork");
 }
@@ -152,15 +167,20 @@ std::optional<int> reap(pid_t child) {
 
 Ending supervise(const std::vector<std::string>& command, double time_limit,
                  const std::function<void(std::string_view)>& on_output,
-                 const double& seconds_not_its_own) {
+                 const double& seconds_not_its_own, const Redirection& redirection) {
   static const int signals = watch_signals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 
+  const Descriptor input = open_input(redirection.input);
   Pipe output = make_pipe(), exec_errors = make_pipe();
+  // One pipe keeps the order of the two streams, so stdout gets its own only when it must.
+  Pipe apart = redirection.on_stdout ? make_pipe() : Pipe{Descriptor(-1), Descriptor(-1)};
+  const Streams streams{input, redirection.on_stdout ? apart.writer : output.writer, output.writer};
   const auto start = Clock::now();
-  const pid_t child = start_child(argv_of(command), output.writer, exec_errors.writer);
+  const pid_t child = start_child(argv_of(command), streams, exec_errors.writer);
   output.writer.close();
+  apart.writer.close();
   exec_errors.writer.close();
   if (int error = 0; read(exec_errors.reader, &error, sizeof error) > 0) {
     waitpid(child, nullptr, 0);
@@ -168,23 +188,29 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
   }
 
   fcntl(output.reader, F_SETFL, O_NONBLOCK);
-  const auto forward_output = [&] {
+  if (redirection.on_stdout) fcntl(apart.reader, F_SETFL, O_NONBLOCK);
+  const auto forward = [&](int reader) {
     char chunk[1 << 16];
-    const ssize_t size = read(output.reader, chunk, sizeof chunk);
-    if (size > 0) on_output({chunk, static_cast<size_t>(size)});
+    const ssize_t size = read(reader, chunk, sizeof chunk);
+    if (size <= 0) return size;
+    const std::string_view bytes(chunk, size);
+    on_output(bytes);
+    if (reader == apart.reader) redirection.on_stdout(bytes);
     return size;
   };
 
   const auto seconds_used = [&] { return seconds_since(start) - seconds_not_its_own; };
   std::optional<int> status;
-  pollfd watched[] = {{output.reader, POLLIN, 0}, {signals, POLLIN, 0}};
+  pollfd watched[] = {{apart.reader, POLLIN, 0}, {output.reader, POLLIN, 0}, {signals, POLLIN, 0}};
   while (!status) {
     const double left = time_limit == kNoTimeLimit ? 60 : time_limit - seconds_used();
     if (left <= 0) break;
-    if (poll(watched, 2, static_cast<int>(std::min(left, 60.0) * 1000) + 1) <= 0) continue;
-    if (watched[0].revents != 0 && forward_output() == 0) watched[0].fd = -1;
+    if (poll(watched, 3, static_cast<int>(std::min(left, 60.0) * 1000) + 1) <= 0) continue;
+    for (pollfd* stream : {&watched[0], &watched[1]}) {
+      if (stream->revents != 0 && forward(stream->fd) == 0) stream->fd = -1;
+    }
     signalfd_siginfo signal;
-    if (watched[1].revents == 0 || read(signals, &signal, sizeof signal) <= 0) continue;
+    if (watched[2].revents == 0 || read(signals, &signal, sizeof signal) <= 0) continue;
     if (signal.ssi_signo != SIGCHLD) {
       end_descendants(child);
       die_of(static_cast<int>(signal.ssi_signo));
@@ -194,7 +220,9 @@ Ending supervise(const std::vector<std::string>& command, double time_limit,
 
   const double seconds = seconds_used();
   end_descendants(child);
-  while (forward_output() > 0) {
+  for (const int reader : {watched[0].fd, watched[1].fd}) {
+    while (reader >= 0 && forward(reader) > 0) {
+    }
   }
   if (!status) return {Ending::Kind::timed_out, 0, seconds};
   if (WIFSIGNALED(*status)) return {Ending::Kind::signalled, WTERMSIG(*status), seconds};

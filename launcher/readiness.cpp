@@ -166,7 +166,16 @@ bool Checker::is_named_in(const Fact& file, const std::string& variable) {
 
 std::optional<BuildProblem> find_change_since_planning(const std::string& planned) {
   const std::string path = planned.substr(planned.find(':') + 1);
-  if (crc32(text_for_planning(path)) == std::stoul(planned)) return std::nullopt;
+  if (starts_with(planned, {"list:"})) {
+    for (const std::string& each : split(read_file(path), '\0')) {
+      if (auto change = find_change_since_planning(each)) return change;
+    }
+    return std::nullopt;
+  }
+  if (starts_with(planned, {"absent:"}) ? is_absent(path)
+                                        : crc32(text_for_planning(path)) == std::stoul(planned)) {
+    return std::nullopt;
+  }
   return BuildProblem{Cause::stale,
                       path + " has changed since its tests were planned; build again"};
 }

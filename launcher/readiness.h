@@ -58,7 +58,8 @@ class Checker {
   std::unordered_map<std::string, bool> mentions_;
 };
 
-// `planned` is "CHECKSUM:PATH", for a file or folder as hit/generate/watching.py saw it.
+// `planned` is "CHECKSUM:PATH", for a file or folder as hit/generate/watching.py saw it;
+// "absent:PATH"; or "list:FILE", for a file of such entries.
 std::optional<BuildProblem> find_change_since_planning(const std::string& planned);
 
 }  // namespace hit

@@ -39,6 +39,8 @@ lacking_for_platform() {
     echo "# $(command -v "$python") is older than 3.10: put a newer python3 on PATH"
   else
     PYTHONPATH=$checkout${PYTHONPATH:+:$PYTHONPATH} "$python" -m hit.platforms.packages "$@"
+    "$python" -c 'import tomllib' 2>/dev/null || "$python" -c 'import tomli' 2>/dev/null ||
+      echo python3-tomli
   fi
 }
 

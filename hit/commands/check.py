@@ -16,7 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("operands", nargs=1, metavar="DIR", help="the project's build folder")
     add_options(parser, "project")
     options.add_running(parser)
-    parser.set_defaults(platform=None)  # The project's settings have it.
     parser.epilog = "HIT_ARGS holds further arguments. Those after -- go to every test."
 
 
@@ -24,9 +23,14 @@ def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
     clear_reports(config.written_files)
     root = absolute(config.operands[0])
-    if is_project_build(root) and not config.no_build:
-        configure_again(root)  # Its CMakeLists.txt may have changed.
+    if is_project_build(root):
+        # A configure that fails must not leave an old report where hit.toml has them.
+        config = options.settle_project(read_project_request(root), arguments)[0]
+        clear_reports(config.written_files)
+        if not config.no_build:
+            configure_again(root)  # Its CMakeLists.txt may have changed.
     project = read_project_request(root)
-    config = options.with_settings_of(project, config)
+    config, project.request.settings = options.settle_project(project, arguments)
+    clear_reports(config.written_files)
     platform, _ = choose_platform(config.platform)
-    return execute(project.request, config, platform, options.timeout_of(project))
+    return execute(project.request, config, platform, options.settle_project(project)[0])

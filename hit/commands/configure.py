@@ -11,7 +11,6 @@ from hit.generate.watching import write_watch_list
 from hit.plan.selection import Filter, select_or_explain
 from hit.platforms.machine import choose_platform, prepare
 from hit.run.agenda import Question
-from hit.run.config import RunConfig
 from hit.run.planning import Planning
 
 
@@ -21,11 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     project = read_project_request(absolute(arguments.build))
-    config = options.with_settings_of(project, RunConfig("check"))
+    config, project.request.settings = options.settle_project(project)
     platform, _ = choose_platform(config.platform)
     # A plain `make check` asks this very question, and so need not plan again.
     asked = replace(config, platform=platform)
-    planning = Planning(Question(project.request, asked, None, options.timeout_of(project)))
+    planning = Planning(Question(project.request, asked, None, config))
     plan = planning.plan
     selection = select_or_explain(plan, Filter())
     machine = prepare(platform, config.wishes, needs_device=False)

@@ -34,9 +34,9 @@ from hit.slurm import JOURNAL_VARIABLE
 
 
 def execute(
-    request: Request, given: RunConfig, platform: str, project_timeout: float | None = None
+    request: Request, given: RunConfig, platform: str, for_ctest: RunConfig | None = None
 ) -> int:
-    """`project_timeout` is given for a user's CMake project."""
+    """`for_ctest` is given for a user's CMake project."""
     config, root = replace(given, platform=platform), request.build_root
     _check_usage(config, root)
     names = History(root).failing_tests() if config.rerun_failed else None
@@ -44,11 +44,11 @@ def execute(
         print("hit: no test is failing, so there is nothing to run again")
         return 0
     with ExitStack() as held:
-        question = Question(request, config, names, project_timeout)
+        question = Question(request, config, names, for_ctest)
         agenda, machine = _agenda_for(question, given.wishes, held)
         if config.slurm and not machine.platform.sign_of_gpu and given.platform == "auto":
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
-        if project_timeout is None and not config.no_build:
+        if for_ctest is None and not config.no_build:
             configure_own_project(root)
         counts = None
         if config.coverage and not config.build_only:
@@ -70,6 +70,9 @@ def _check_usage(config: RunConfig, root: Path) -> None:
         raise HitError("--debug and --build-only don't go together")
     if config.debug and config.coverage:
         raise HitError("--debug and --coverage don't go together")
+    for name in ("debug", "build_only", "slurm") if config.bless else ():
+        if getattr(config, name):
+            raise HitError(f"--bless and --{name.replace('_', '-')} don't go together")
     if config.slurm:
         from hit.slurm.client import checked_options
 

@@ -10,7 +10,7 @@ from hit.plan.planner import make_plan
 from hit.plan.request import request_for_paths
 from hit.plan.selection import labels_of, select_or_explain
 from hit.platforms.machine import choose_platform
-from hit.run.config import RunConfig, add_options
+from hit.run.config import add_options
 from hit.run.planning import filter_of, share_for
 from hit.scan.cases import Case
 
@@ -18,13 +18,16 @@ from hit.scan.cases import Case
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_paths(parser)
     options.add_platform(parser)
+    options.add_settings(parser)
     add_options(parser, "selecting")
 
 
 def main(arguments: argparse.Namespace) -> int:
-    config = RunConfig.of(arguments)
+    config, settings = options.settle_paths(arguments)
     platform, _ = choose_platform(config.platform)
-    plan = make_plan(request_for_paths(arguments.operands, config.label, Path("/")), platform)
+    request = request_for_paths(arguments.operands, config.label, Path("/"))
+    request.settings = settings
+    plan = make_plan(request, platform)
     for diagnostic in (*plan.errors, *plan.notices):
         print(diagnostic, file=sys.stderr)
     selection = select_or_explain(plan, filter_of(config))

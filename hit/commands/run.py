@@ -21,12 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    config = RunConfig.of(arguments)
+    clear_reports(RunConfig.of(arguments).written_files)  # A faulty hit.toml ends the run.
+    config, settings = options.settle_paths(arguments)
     clear_reports(config.written_files)
     platform, _ = choose_platform(config.platform)
     request = request_for_paths(list(config.operands), config.label, absolute(config.build or "/"))
+    request.settings = settings
     if not config.build:
-        identity = digest([request.suites, config.arch, config.sanitize, bool(config.coverage)])
+        variant = [config.arch, config.sanitize, bool(config.coverage), config.profile]
+        identity = digest([request.suites, *variant])
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
     return execute(request, config, platform)

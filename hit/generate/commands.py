@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hit import resources
 from hit.files import absolute
+from hit.generate.shared_flags import compiles_c, shared_flags
 from hit.plan.builds import provided_source
 from hit.plan.model import Build, Plan, TestFile
 from hit.plan.placeholders import expand, expand_for_shell
@@ -44,7 +45,14 @@ class Commands:
         self.adaptations: list[str] = []
         own = self._section("HIPCC_OPTIONS") + self._section(toolchain.options_section)
         defaults = self._framework.compile_flags if self._framework else []
-        self._options = self._adapted([*defaults, *build.file.suite.flags, *own])
+        if build.directive.kind == "BUILD":
+            self._shared = shared_flags(build, plan, toolchain, defaults, own)
+        else:
+            words = [expand(word.text, self._texts) for word in build.directive.words[1:]]
+            self._shared = shared_flags(build, plan, toolchain, [], words)
+        self.adaptations += self._shared.notes
+        self._options = self._adapted([*self._shared.flags, *own])
+        self._standard = self._adapted(self._shared.standard)
 
     def compile(self, source: Path) -> list[str]:
         """Without its `-o`. Equal for every build that can share the object."""
@@ -52,6 +60,8 @@ class Commands:
         options = [option for option in options if not _LINK_ONLY.fullmatch(option)]
         if source.suffix == ".c":
             options += self._toolchain.platform_macros
+        if not compiles_c([*options, str(source)]):
+            options = [*self._standard, *options]
         return [*self._hipcc(), *options, *self._search_path([source]), "-c", str(source)]
 
     def link(self, objects: Sequence[str]) -> list[str]:
@@ -70,9 +80,11 @@ class Commands:
         paths = self._search_path(self._build.inputs)
         host = [*paths, *self._toolchain.host_flags()]
         values = {name: [text] for name, text in self._texts.items()}
-        values["hc"] = [*self._hipcc("--genco" in raw), *paths, *self._build.file.suite.flags]
-        values["cc"] += host
-        values["cxx"] += host
+        has_c = compiles_c([expand(word.text, self._texts) for word in words])
+        shared, standard = self._shared, [] if has_c else self._standard
+        values["hc"] = [*self._hipcc("--genco" in raw), *paths, *standard, *self._options]
+        values["cc"] += [*host, *shared.definitions]
+        values["cxx"] += [*host, *shared.definitions, *(shared.standard * shared.is_chosen)]
         if any("%hc" in word for word in raw):
             raw = self._adapted(raw)
         return expand_for_shell(" ".join(raw), values)

@@ -32,11 +32,12 @@ class TestWriter:
         write_if_changed(folder / "devices.json", json.dumps(resources))
         return f"set(CTEST_RESOURCE_SPEC_FILE {bracket(folder / 'devices.json')})\n"
 
-    def entry(self, test: Test, planned: str) -> str:
-        """`planned` is its file, with the checksum that the file must still have."""
+    def entry(self, test: Test, planned: Iterable[str]) -> str:
+        """`planned` are its file and its settings, which must still be as they were."""
         job, root = self.jobs.job_for(test), self.jobs.build_root
         # Unlike the runner, CTest has not just built the test, so the launcher checks that.
-        checks = [f"--planned={planned}", *(f"--needs={each}" for each in job.needs)]
+        checks = [f"--planned={each}" for each in planned]
+        checks += [f"--needs={each}" for each in job.needs]
         checks += [f"--may-need={each}" for each in job.may_need]
         properties = {
             "WORKING_DIRECTORY": root,

@@ -98,12 +98,18 @@ class JobWriter:
             words.append(f"--env={expand(setting, placeholder_texts(test.file, toolchain))}")
         if not test.expects_compile_error:
             wrapper = (*self.options.wrapper, *test.tool, *toolchain.test_wrapper())
+            if test.expected_stdout:
+                wrapper += toolchain.words_to_spare_stdout()
             words += [f"--program={test.program}", *(f"--wrapper={word}" for word in wrapper)]
+        if test.stdin:
+            words.append(f"--stdin={test.file.data_file(test.stdin)}")
         return words
 
     def _judging(self, test: Test) -> list[str]:
         words = [f"--timeout={test.timeout or self.options.timeout}"]
         words += [f"--expect-output={pattern}" for pattern in test.expected_output]
+        if test.expected_stdout:
+            words.append(f"--expect-stdout={test.file.data_file(test.expected_stdout)}")
         if test.expected_exit is not None:
             words.append(f"--expect-exit={test.expected_exit}")
         return [*words, "--expect-compile-error"] if test.expects_compile_error else words

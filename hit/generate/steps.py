@@ -123,7 +123,7 @@ class Steps:
                 (toolchain.platform, None if toolchain.test_wrapper() else toolchain.sanitizer),
                 toolchain.counts_lines,
                 (directive.kind, [word.raw for word in directive.words], options, texts),
-                (suite.flags, suite.include_dirs, sources),
+                (suite.flags, suite.include_dirs, suite.settings, sources),
                 [each.reference for each in (*self._needs(build), *step.setup)],
             ]
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from hit.files import write_if_changed
 from hit.generate.quoting import bracket
 from hit.plan.model import Plan
+from hit.platforms.cache import digest
 
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
 
@@ -23,8 +24,24 @@ def write_planned_list(plan: Plan, setup_steps: Iterable[str]) -> None:
     """What `hit-step --replan` checks before each build."""
     files = dict.fromkeys([*(file.path for file in plan.files), *plan.sources.paths_read])
     entries = [*map(_folder_as_it_is, plan.folders), *(as_planned(plan, each) for each in files)]
+    searched = dict.fromkeys(path for each in plan.settings_searched.values() for path in each)
+    entries += [_settings_as_planned(plan, path) for path in searched]
     text = "".join(f"{entry}\0" for entry in (*entries, *setup_steps))
     write_if_changed(plan.request.build_root / ".hit/planned", text)
+
+
+def write_settings_lists(plan: Plan) -> dict[Path, str]:
+    """For each folder of tests, a list of where a hit.toml would count, for plain CTest."""
+    lists = {}
+    for folder, searched in plan.settings_searched.items():
+        lists[folder] = f".hit/settings/{digest([folder])}"
+        text = "".join(f"{_settings_as_planned(plan, path)}\0" for path in searched)
+        write_if_changed(plan.request.build_root / lists[folder], text)
+    return lists
+
+
+def _settings_as_planned(plan: Plan, path: Path) -> str:
+    return as_planned(plan, path) if os.path.lexists(path) else f"absent:{path}"
 
 
 def _folder_as_it_is(folder: Path) -> str:

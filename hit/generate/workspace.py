@@ -14,7 +14,7 @@ from hit.generate.project import is_project_build
 from hit.generate.quoting import bracket
 from hit.generate.steps import STEPS, Steps
 from hit.generate.targets import Targets
-from hit.generate.watching import as_planned, write_planned_list
+from hit.generate.watching import as_planned, write_planned_list, write_settings_lists
 from hit.plan.model import Plan
 from hit.platforms.machine import Machine
 from hit.processes import started
@@ -50,7 +50,8 @@ def write_workspace(workspace: Workspace, options: TestOptions) -> None:
         f"include({bracket(resources.CMAKE / 'HITCases.cmake')})\n",
         writer.preamble(root / ".hit"),
     ]
-    planned = {file: as_planned(plan, file.path) for file in plan.files}
+    settings = write_settings_lists(plan)
+    planned = {f: (as_planned(plan, f.path), f"list:{settings[f.path.parent]}") for f in plan.files}
     for test in plan.tests:
         if not test.excluded_because and plan.request.asks_for(test.file.path):
             entry = writer.entry(test, planned[test.file])

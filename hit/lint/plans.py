@@ -1,14 +1,16 @@
 """Plans the files given for every platform, and reports what is wrong or useless in the plans."""
 
+import os
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from hit.plan.exclusions import TRAITS
 from hit.plan.model import Build, Plan, Test
 from hit.plan.planner import make_plan
-from hit.plan.request import DEFAULT_LABEL, request_for_paths
+from hit.plan.request import DEFAULT_LABEL, SettingsChoice, request_for_paths
 from hit.port.programs import STARTS_CHILDREN, can_print_passed, first_case
 from hit.port.project import Project, Source
 from hit.scan import common
@@ -22,19 +24,22 @@ _KNOWN_HEADERS = ("hip/", "hip_", *common.SOURCE_OF_HEADER)
 _FILE_NAME = re.compile(r"[\w.+-]+")
 
 
-def plan_diagnostics(project: Project) -> set[Diagnostic]:
+def plan_diagnostics(project: Project, settings: SettingsChoice) -> set[Diagnostic]:
     paths = [str(path) for path in project.paths if path.is_dir() or is_source(path)]
     if not paths:
         return set()
     request = request_for_paths(paths, DEFAULT_LABEL, Path("/"))
+    request.settings = settings
     found: set[Diagnostic] = set()
+    notices: set[Diagnostic] = set()
     builds: dict[Place, Build] = {}
     used: set[Place] = set()
     for platform in TRAITS:
         plan = make_plan(request, platform)
         programs = _Programs(plan, project)
         found.update(each for file in plan.files for each in file.parsed.diagnostics)
-        found.update(plan.notices)
+        notices.update(plan.notices)
+        found.update(each for test in plan.tests for each in _missing_files(test))
         # A named file gets a build and a test even if it declares none.
         tests = [test for test in plan.tests if test.build and _is_declared(test, test.build)]
         builds.update((each.directive.place, each) for each in plan.builds)
@@ -46,7 +51,17 @@ def plan_diagnostics(project: Project) -> set[Diagnostic]:
             target = build.directive.words[0].raw
             message = f"no test uses {posixpath.basename(build.name)}, so it is only built"
             found.add(warning(place, message, f"add 'TEST: {target}'"))
-    return {each for each in found if request.asks_for(each.place.file)}
+    return notices | {each for each in found if request.asks_for(each.place.file)}
+
+
+def _missing_files(test: Test) -> Iterator[Diagnostic]:
+    for name, hint in (
+        (test.stdin, "it is relative to this file; if STDIN is an argument, put it in quotes"),
+        (test.expected_stdout, "'hit run --bless' writes it"),
+    ):
+        is_built = name.startswith(("%T/", "%B/"))
+        if name and not is_built and not os.path.exists(path := test.file.data_file(name)):
+            yield Diagnostic(test.place, f"{path} does not exist", hint)
 
 
 def _is_declared(test: Test, build: Build) -> bool:
@@ -111,7 +126,10 @@ class _Programs:
     def _find_is_silent(self, build: Build) -> bool:
         sources = self._sources(build)
         parts = (build.directive.words, *build.directive.sections.values())
+        settings = build.file.suite.settings
         words = [word.text for part in parts for word in part]
+        words += [*settings.options, *settings.definitions]
+        words += [f"-I{folder}" for folder in settings.include_dirs]
         if not sources or any("PASSED" in word for word in words):
             return False
         # The plan's own reading follows no -I.

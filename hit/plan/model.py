@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hit.frameworks import CATCH2, Framework, framework_among
+from hit.plan.placeholders import expand
 from hit.plan.request import Request, Suite
 from hit.scan.cases import Case, Cases
 from hit.scan.diagnostics import Diagnostic, Place
@@ -31,6 +32,11 @@ class TestFile:
     @property
     def is_malformed(self) -> bool:
         return bool(self.parsed.errors)
+
+    def data_file(self, name: str) -> Path:
+        """A name starts from this file's folder, or with `%T` from the build root."""
+        folder = self.placeholders["B"] if name.startswith("%T/") else self.path.parent
+        return Path(folder, expand(name, self.placeholders))
 
 
 @dataclass(eq=False)
@@ -76,6 +82,9 @@ class Test:
     expected_exit: int | None = None
     expected_output: list[str] = field(default_factory=list)
     """Compiled for the launcher."""
+    stdin: str = ""
+    expected_stdout: str = ""
+    """This and `stdin` are files as the directive names them: see `TestFile.data_file`."""
     expects_compile_error: bool = False
     known_failure: str | None = None
     cases: Cases | None = None
@@ -117,6 +126,9 @@ class Plan:
     builds: list[Build] = field(default_factory=list)
     """Each after those that it needs."""
     tests: list[Test] = field(default_factory=list)
+    settings_searched: dict[Path, tuple[Path, ...]] = field(default_factory=dict)
+    """Where a hit.toml was looked for, by the folder of the tests."""
+    unused_settings: dict[Path, Diagnostic | None] = field(default_factory=dict)
 
     @property
     def notices(self) -> list[Diagnostic]:
@@ -124,7 +136,8 @@ class Plan:
         found = [each for file in self.files for each in file.parsed.diagnostics if each.is_notice]
         scanned = {*self.folders, *(file.path for file in self.files)} if self.passed_over else ()
         lost = [each for each in self.passed_over if each.place.file not in scanned]
-        return [e for e in dict.fromkeys([*lost, *found]) if self.request.asks_for(e.place.file)]
+        asked = [e for e in dict.fromkeys([*lost, *found]) if self.request.asks_for(e.place.file)]
+        return [*asked, *filter(None, self.unused_settings.values())]
 
     @property
     def errors(self) -> list[Diagnostic]:

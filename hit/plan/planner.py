@@ -9,8 +9,9 @@ from hit.errors import HitError
 from hit.frameworks import GOOGLETEST
 from hit.plan.builds import BuildGraph
 from hit.plan.companions import attach_companions
-from hit.plan.model import Plan, TestFile
+from hit.plan.model import Plan, Test, TestFile
 from hit.plan.request import Request, Suite
+from hit.plan.settings import apply_settings
 from hit.plan.sweeps import expand_sweeps
 from hit.plan.tests import make_names_distinct, test_for_malformed, tests_by_exit_status, tests_of
 from hit.scan import common, language
@@ -35,6 +36,7 @@ def make_plan(request: Request, platform: str) -> Plan:
                 scanned.add((file.path, file.target_folder))
                 plan.files.append(file)
 
+    apply_settings(plan)
     expand_sweeps(plan.files, platform)
     graph = BuildGraph(plan.files, platform)
     tests = {file: list(tests_of(file, graph, platform)) for file in plan.files}
@@ -68,10 +70,13 @@ def make_plan(request: Request, platform: str) -> Plan:
     attach_companions(plan, graph)
     if request.testing_tool:
         programs = [test for test in plan.tests if test.program]
-        plan.tests += [
-            replace(t, name=f"{t.name}.prof", tool=request.testing_tool) for t in programs
-        ]
+        plan.tests += [_twin_under(request.testing_tool, test) for test in programs]
     return plan
+
+
+def _twin_under(tool: tuple[str, ...], test: Test) -> Test:
+    """A tool adds output of its own, so only the test itself is held against a file."""
+    return replace(test, name=f"{test.name}.prof", tool=tool, expected_stdout="")
 
 
 def _scan(suite: Suite, named_below: list[Path], plan: Plan) -> list[TestFile]:

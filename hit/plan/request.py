@@ -2,12 +2,44 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from hit.errors import HitError
 from hit.files import absolute
 from hit.scan.discovery import enclosing_suite, is_source, walk
 
 DEFAULT_LABEL = "directed_tests"
+
+
+class BuildSettings(NamedTuple):
+    """What hit.toml or the command line gives every build."""
+
+    std: str = ""
+    include_dirs: tuple[Path, ...] = ()
+    definitions: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+    def under(self, winner: "BuildSettings") -> "BuildSettings":
+        by_name = {macro_name(each): each for each in (*self.definitions, *winner.definitions)}
+        return BuildSettings(
+            winner.std or self.std,
+            (*winner.include_dirs, *self.include_dirs),
+            tuple(by_name.values()),
+            (*self.options, *winner.options),
+        )
+
+
+class SettingsChoice(NamedTuple):
+    """What a command says of the settings that its tests are built with."""
+
+    profile: str = ""
+    given: BuildSettings = BuildSettings()
+    run_file: Path | None = None
+    """The hit.toml that its own options came from."""
+
+
+def macro_name(definition: str) -> str:
+    return definition.partition("=")[0].partition("(")[0]
 
 
 @dataclass(frozen=True)
@@ -25,6 +57,8 @@ class Suite:
     configuration: str = ""
     """If given, plain CTest runs the tests only under `-C` with this name."""
     parent_target: str = ""
+    settings: BuildSettings = field(default_factory=BuildSettings)
+    """Given only in a test file's own copy of its suite."""
 
 
 @dataclass
@@ -40,6 +74,7 @@ class Request:
     """If given, each test has a `.prof` twin whose command starts with these words."""
     left_out: tuple[Path, ...] = ()
     """Files and folders that the project does without."""
+    settings: SettingsChoice = field(default_factory=SettingsChoice)
 
     def leaves_out(self, file: Path) -> bool:
         return any(file.is_relative_to(path) for path in self.left_out)

@@ -71,7 +71,8 @@ def make_names_distinct(tests: list[Test]) -> list[Test]:
                 kept.setdefault(test.name, test)
             continue
         if counts[test.name] > 1:
-            identity = "\0".join([test.program, *test.arguments, *test.environment])
+            stdin = [f"<{test.stdin}"] if test.stdin else []
+            identity = "\0".join([test.program, *test.arguments, *test.environment, *stdin])
             digest = hashlib.sha256(os.fsencode(identity)).hexdigest()[:6]
             stem = f"{test.name.removesuffix('.tst')}-{digest}"
             repeats[stem] += 1
@@ -129,6 +130,12 @@ def _apply_sections(test: Test, directive: Directive, platform: str) -> None:
     test.gpus = next(map(int, directive.values("GPUS")), None)
     test.timeout = next(map(float, directive.values("TIMEOUT")), None)
     test.expected_exit = next(map(int, directive.values("EXPECT_EXIT")), None)
+    test.stdin = next(iter(directive.values("STDIN")), "")
+    for word in directive.sections.get("EXPECT_STDOUT", []):
+        path = test.file.data_file(word.text)
+        if path == test.file.path:
+            raise SourceError(word.place, f"--bless would overwrite {path.name}", "name it %t.out")
+        test.expected_stdout, test.expected_exit = word.text, test.expected_exit or 0
     known = directive.values("XFAIL")
     for where, reason in zip(known[::2], known[1::2], strict=True):
         names = {language.PLATFORMS[name] for name in where.lower().split(",") if name}

@@ -28,6 +28,9 @@ def adapt_for_nvcc(
             adapted.changes.append(
                 f"{typed} became -std=c++17, which CUDA {version}'s headers need"
             )
+        elif flag in _STANDARD_FLAGS and value.startswith("gnu++"):
+            adapted.words.append(f"-std=c++{value.removeprefix('gnu++')}")
+            adapted.changes.append(f"{typed} became {adapted.words[-1]}")
         elif flag == "-lhiprtc":
             adapted.words.append("-lnvrtc")
             adapted.changes.append("-lhiprtc became -lnvrtc")

@@ -27,6 +27,7 @@ class Nvidia(Toolchain):
     mask_variables = ("CUDA_VISIBLE_DEVICES",)
     architecture_without_device = "sm_90"
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
+    default_standard = ()  # nvcc follows g++, which has C++17 from version 11 on.
     is_slow_to_trace = True  # nvcc preprocesses each source three times.
 
     cuda: Cuda
@@ -86,6 +87,9 @@ class Nvidia(Toolchain):
             *["--racecheck-report=hazard"] * (self.sanitizer == "race"),
             "--print-limit=10",
         ]
+
+    def words_to_spare_stdout(self) -> tuple[str, ...]:
+        return ("--log-file", "/dev/stderr") if self.sanitizer else ()
 
     def _compute_sanitizer(self) -> str | None:
         beside_nvcc = shutil.which("compute-sanitizer", path=self.cuda.root / "bin")

@@ -28,6 +28,11 @@ class Toolchain:
     architecture_without_device: ClassVar[str] = "gfx906"
     platform_macros: ClassVar[tuple[str, ...]] = ("-D__HIP_PLATFORM_AMD__",)
     """HIP's headers need these in a file that is not compiled as HIP."""
+    default_standard: ClassVar[tuple[str, ...]] = (
+        "-std=gnu++17",
+        *("-Wno-error=register", "-Wno-error=dynamic-exception-spec", "-Wno-error=increment-bool"),
+    )
+    """Clang's own since version 16, with what C++17 removed from the language left as warnings."""
     is_slow_to_trace: ClassVar[bool] = False
     """If so, a plain compilation is known by the headers that it reports, where that suffices."""
 
@@ -97,6 +102,10 @@ class Toolchain:
 
     def sanitizer_command(self) -> list[str]:
         return []
+
+    def words_to_spare_stdout(self) -> tuple[str, ...]:
+        """They follow `test_wrapper`, and keep its own messages out of a test's stdout."""
+        return ()
 
     def allot_after_launcher(self) -> None:
         """A launcher that sets a mask would undo ours, so the allotment is carried past it."""

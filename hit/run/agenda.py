@@ -65,7 +65,7 @@ class Question(NamedTuple):
     config: RunConfig
     names: frozenset[str] | None
     """If given, only these tests are wanted."""
-    project_timeout: float | None = None
+    for_ctest: RunConfig | None = None
     """Given for a user's project, whose CTest script goes by its settings, not by `config`."""
 
     def key(self) -> object:

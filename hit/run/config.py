@@ -24,12 +24,31 @@ REPORTS = ("json", "junit", "html")
 _RUNNING = "building and running"
 
 
-class _Option(NamedTuple):
+class Option(NamedTuple):
+    """A row of the table of options."""
+
     flags: list[str]
     group: str
     settings: dict[str, Any]
     """For argparse."""
     spell: Callable[[Any], str]
+    key: str
+    """Its name in hit.toml, if that is not its field's."""
+
+    @property
+    def placeholder(self) -> str:
+        """Empty for a switch."""
+        return str(self.settings.get("metavar", ""))
+
+    @property
+    def takes_a_path(self) -> bool:
+        return self.placeholder in ("FILE", "DIR")
+
+    def parse(self, text: str) -> Any:
+        """As argparse would."""
+        if text not in (choices := self.settings.get("choices", [text])):
+            raise argparse.ArgumentTypeError(f"'{text}' is none of {', '.join(choices)}")
+        return self.settings.get("type", str)(text)
 
     @property
     def is_repeated(self) -> bool:
@@ -41,12 +60,15 @@ def _option(
 ) -> Any:
     """`usage` is as in `-R REGEX`. An option without a value is a switch."""
     flags, _, value = usage.partition(" ")
+    key = more.pop("key", "")
     settings = {
         "help": about,
-        **({"metavar": value} if value else {"action": "store_true"}),
+        **({"metavar": value} if value else {"action": "store_true", "default": None}),
         **more,
     }
-    return field(default=default, metadata={"": _Option(flags.split("/"), group, settings, spell)})
+    return field(
+        default=default, metadata={"": Option(flags.split("/"), group, settings, spell, key)}
+    )
 
 
 @dataclass(frozen=True)
@@ -59,8 +81,19 @@ class RunConfig:
 
     # fmt: off
     label: str = _option("names", "--label NAME", DEFAULT_LABEL, "what test names start with")
-    build: str = _option("folder", "-B DIR", "", "build there, not in the cache")
+    build: str = _option("folder", "-B DIR", "", "build there, not in the cache",
+        key="build-dir")
     configuration: str = _option("project", "-C NAME", "", "as for ctest: performance")
+
+    profile: str = _option("settings", "--profile NAME", "", "use that profile of hit.toml")
+    no_defaults: bool = _option("settings", "--no-defaults", False,
+        "take only the build's settings from hit.toml")
+    std: str = _option("settings", "--std STANDARD", "", "for builds that name none, as in c++20",
+        type=values.standard)
+    include_dirs: tuple[Path, ...] = _option("settings", "-I DIR", (), "look for headers there",
+        type=values.folder, action="append", key="I")
+    definitions: tuple[str, ...] = _option("settings", "-D NAME[=VALUE]", (), "define a macro",
+        type=values.definition, action="append", key="D")
 
     platform: str = _option("platform", "--platform P", "",
         "amd, nvidia, cpu, or auto for a GPU if one is present", choices=PLATFORM_CHOICES)
@@ -71,7 +104,7 @@ class RunConfig:
         "fail tests whose kernels have such bugs: memory or race", choices=("memory", "race"))
 
     include: str | None = _option("selecting", "-R REGEX", None, "only tests whose name matches",
-        type=values.regex)
+        type=values.regex, key="select")
     exclude: str | None = _option("selecting", "-E REGEX", None, "no tests whose name matches",
         type=values.regex)
     labels: tuple[str, ...] = _option("selecting", "-L LABEL", (), "only this label",
@@ -95,6 +128,7 @@ class RunConfig:
     debug: bool = _option(_RUNNING, "--debug", False, "open the one selected test in gdb")
     coverage: Path | None = _option(_RUNNING, "--coverage FILE", None,
         "write LCOV for host and kernel lines, on the CPU device", type=values.output_file)
+    bless: bool = _option(_RUNNING, "--bless", False, "rewrite the files of EXPECT_STDOUT")
 
     known_failures: tuple[Path, ...] = _option("failures", "--known-failures FILE", (),
         "a list of them", type=absolute, action="append")
@@ -151,7 +185,7 @@ class RunConfig:
 
     def option_words(self) -> list[str]:
         words = []
-        for name, option in _OPTIONS.items():
+        for name, option in OPTIONS.items():
             value, flag = getattr(self, name), option.flags[0]
             if value is True:
                 words.append(flag)
@@ -164,7 +198,7 @@ class RunConfig:
     def for_planning(self) -> "RunConfig":
         """Without what a plan cannot depend on. Its request stands for the operands."""
         running = ("jobs", "debug", "retries", "repeat", "fail_fast", "known_failures", "verbose")
-        return self.without("operands", "no_build", *running, *REPORTS)
+        return self.without("operands", "no_build", "no_defaults", "bless", *running, *REPORTS)
 
     def for_a_slurm_shard(self) -> "RunConfig":
         kept = self.without("slurm", "sbatch_options", "jobs", "verbose", *REPORTS)
@@ -179,18 +213,19 @@ class RunConfig:
     def _around_rerun_pattern(self) -> tuple[str, str]:
         selecting = ("include", "exclude", "labels", "shard", "rerun_failed")
         running = ("jobs", "jobs_per_gpu", "no_build", "debug", "retries", "repeat", "fail_fast")
-        kept = self.without(*selecting, *running, "test_arguments", "verbose", "coverage", *REPORTS)
+        writing = ("bless", "coverage", *REPORTS)
+        kept = self.without(*selecting, *running, *writing, "test_arguments", "verbose")
         # A submitting host may have no GPU.
         start = [*program(), *replace(kept, slurm=min(self.slurm, 1)).words()]
         return shlex.join(start), shlex.join(["-v", *self.words_for_tests()])
 
 
-_OPTIONS: dict[str, _Option] = {f.name: f.metadata[""] for f in fields(RunConfig) if f.metadata}
+OPTIONS: dict[str, Option] = {f.name: f.metadata[""] for f in fields(RunConfig) if f.metadata}
 _SPECIAL_IN_A_PATTERN = re.compile(r"[][\\.^$*+?{}|()]")
 
 
 def add_options(parser: argparse._ActionsContainer, *groups: str) -> None:
-    for name, option in _OPTIONS.items():
+    for name, option in OPTIONS.items():
         if option.group in groups:
             parser.add_argument(*option.flags, dest=name, **option.settings)
 

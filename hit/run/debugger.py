@@ -23,6 +23,11 @@ def debug(jobs: list[Job], agenda: Agenda, machine: Machine) -> NoReturn:
         raise HitError(
             f"{debugger[0]} was not found", "install it, or name another in HIT_DEBUGGER"
         )
+    for option in jobs[0].options:
+        if option.startswith("--stdin="):
+            # The debugger's own input must stay the terminal.
+            os.environ["HIT_STDIN"] = option.removeprefix("--stdin=")
+            debugger += ["-ex", """set exec-wrapper sh -c 'exec "$@" <"$HIT_STDIN"' sh"""]
     options = [f"--debugger={word}" for word in (*debugger, "--args")]
     options.append(f"--devices={','.join(str(device.index) for device in machine.devices)}")
     command = [launcher_in(machine.tools), *jobs[0].words(f"--directory={agenda.root}", *options)]

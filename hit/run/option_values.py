@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from argparse import ArgumentTypeError
+from contextlib import suppress
 from pathlib import Path
 
 from hit.files import absolute
@@ -29,9 +30,29 @@ def count_from_zero(text: str) -> int:
 
 
 def seconds(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
-    return float(text)
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+
+
+def standard(text: str) -> str:
+    form = r"(?:-std=)?(c\+\+|gnu\+\+)?(98|03|0x|1[147yz]|2[036abc])"
+    if not (parts := re.fullmatch(form, text.lower())):
+        raise ArgumentTypeError(f"'{text}' is not a C++ standard like c++17 or gnu++20")
+    return f"{parts[1] or 'c++'}{parts[2]}"
+
+
+def definition(text: str) -> str:
+    if not re.fullmatch(r"(?:-D)?[A-Za-z_]\w*(?:\([\w, .]*\))?(?:=.*)?", text):
+        raise ArgumentTypeError(f"'{text}' is not NAME or NAME=VALUE")
+    return text.removeprefix("-D")
+
+
+def folder(text: str) -> Path:
+    if not os.path.isdir(text):
+        raise ArgumentTypeError(f"{text}: no such folder")
+    return absolute(text)
 
 
 def device_list(text: str) -> tuple[int, ...]:

@@ -31,6 +31,16 @@ def share_for(config: RunConfig, selection: Selection) -> Selection:
     return selection.share_of(Shard(*map(int, config.shard.split("/"))))
 
 
+def _test_options(config: RunConfig) -> TestOptions:
+    return TestOptions(
+        config.timeout or DEFAULT_TIMEOUT,
+        config.test_arguments,
+        config.launcher,
+        config.jobs_per_gpu,
+        config.gpus_per_test,
+    )
+
+
 class Planning:
     """One question's way to its agenda: `select`, `write` and `finish`, in this order."""
 
@@ -56,19 +66,19 @@ class Planning:
         return self._needs_device
 
     def write(self, machine: Machine) -> Workspace:
-        timeout = self._question.project_timeout
+        for_ctest = _test_options(self._question.for_ctest or self._config)
         with self._observation.watching():
             self._workspace = Workspace(self.plan, machine)
             if not self._config.no_build:
                 forget(self._workspace.root)
-                write_workspace(self._workspace, TestOptions(timeout) if timeout else self._options)
+                write_workspace(self._workspace, for_ctest)
         return self._workspace
 
     def finish(self) -> Agenda:
         workspace, selection, whole = self._workspace, self._selection, self._whole
         steps, wanted = workspace.steps, selection.wanted
         with self._observation.watching():
-            writer = workspace.job_writer(self._options)
+            writer = workspace.job_writer(_test_options(self._config))
             jobs = self._jobs(writer)
         has_cases = any(test.cases for test in whole.runnable)
         names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])
@@ -102,17 +112,6 @@ class Planning:
         with suppress(HitError):
             self.select()
             self.finish()
-
-    @property
-    def _options(self) -> TestOptions:
-        config = self._config
-        return TestOptions(
-            config.timeout or DEFAULT_TIMEOUT,
-            config.test_arguments,
-            config.launcher,
-            config.jobs_per_gpu,
-            config.gpus_per_test,
-        )
 
     def _jobs(self, writer: JobWriter) -> list[Job]:
         selection, config = self._selection, self._config

@@ -1,9 +1,11 @@
 """Starts each test as soon as its own program is built and a slot is free, longest first."""
 
 import math
+import tempfile
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from hit.generate.jobs import Demand, Job
@@ -75,6 +77,7 @@ class Runner:
         self._timeouts_in_a_row: Counter[tuple[int, ...]] = Counter()
         self._holds: Callable[[Job], bool] = lambda _: False
         self._held: list[Job] = []
+        self._for_every_test: list[str] = []
 
     @property
     def is_building(self) -> bool:
@@ -104,7 +107,7 @@ class Runner:
             # A device idles while its test waits for a core.
             yields=agenda.needs_device and not self._machine.has_private_devices,
         )
-        with launchers, builder:
+        with self._blessing(), launchers, builder:
             while launchers or not self._has_builder_finished:
                 for (trial, lease), answer in launchers.answers():
                     self._slots.release(lease)
@@ -116,6 +119,18 @@ class Runner:
                     for trial, lease in self._slots.starts(is_building=self.is_building):
                         self._start(trial, lease)
         return self._held
+
+    @contextmanager
+    def _blessing(self) -> Iterator[None]:
+        if not self._config.bless:
+            yield
+            return
+        options = (option for job in self._agenda.jobs for option in job.options)
+        if not any(option.startswith("--expect-stdout=") for option in options):
+            self._emit(Noted("--bless has nothing to write: no selected test has EXPECT_STDOUT"))
+        with tempfile.TemporaryDirectory(prefix="hit-") as claims:
+            self._for_every_test = [f"--bless={claims}"]
+            yield
 
     def _urgency_of_build(self, build: str) -> tuple[bool, float, int]:
         """A program of many cases or many tests likely keeps a device busy for longest.
@@ -182,6 +197,7 @@ class Runner:
     def _start(self, trial: Trial, lease: Lease) -> None:
         job = trial.job
         more = [f"--may-need={build}" for build in job.may_need if self._fates[build]]
+        more += self._for_every_test
         if lease.devices:
             more.append(f"--devices={','.join(map(str, lease.devices))}")
         self._launchers.start(

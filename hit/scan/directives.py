@@ -19,7 +19,7 @@ _SHELL_OPERATOR = re.compile(
     r"(?:\|[|&]?|&&?|;|<{1,3})$|[12&]?>>?(?:$|&[12]$|[\w/.%])|\|[\w/.%]+$|<[\w/.%][^>]*$"
 )
 # Tests that are older than these sections may have such a word as an argument.
-_ONCE_ARGUMENTS = ("SWEEP",)
+_ONCE_ARGUMENTS = ("SWEEP", "STDIN")
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,11 @@ def _is_written_as_section(
         return True
     if directive == "BUILD_CMD" or not following:
         return False
-    return bool(ASSIGNMENT.match(following[0].text))
+    if word.raw == "SWEEP":
+        return bool(ASSIGNMENT.match(following[0].text))
+    file, *rest = following
+    is_a_name = not file.raw.startswith("-") and file.raw not in language.SECTIONS
+    return is_a_name and not file.raw.isdecimal() and all(w.raw in language.SECTIONS for w in rest)
 
 
 def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
@@ -139,7 +143,7 @@ def _likely_slips(word: Word, directive: str) -> list[Diagnostic]:
         return [notice(word.place, message, "give it a line of its own, or put it in quotes")]
     if directive in language.TESTS and _SHELL_OPERATOR.match(word.raw):
         message = f"no shell runs a test, so '{word.text}' is only a word"
-        hint = "use EXPECT_OUTPUT, or a script as the test; if the word is meant, put it in quotes"
+        hint = "use STDIN, EXPECT_OUTPUT or a script; if the word is meant, put it in quotes"
         return [notice(word.place, message, hint)]
     return []
 

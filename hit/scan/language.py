@@ -130,6 +130,15 @@ SECTIONS = {
         most=1,
     ),
     "EXPECT_OUTPUT": Section(TESTS, '"regex"...', "Must all appear, in this order", fewest=1),
+    "STDIN": Section(TESTS, "file", "The test's standard input", form=r".+", fewest=1, most=1),
+    "EXPECT_STDOUT": Section(
+        ("TEST", "TEST_NAMED"),
+        "file",
+        "[This standard output](#input-and-expected-output), in place of the `PASSED` rule",
+        form=r".+",
+        fewest=1,
+        most=1,
+    ),
     "XFAIL": Section(
         TESTS,
         'platform "reason"',

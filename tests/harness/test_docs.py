@@ -60,6 +60,7 @@ def test_the_reference_is_the_language():
         ("BUILD",): "`BUILD`",
         language.BUILDS: "builds",
         language.TESTS: "tests",
+        ("TEST", "TEST_NAMED"): "`TEST`, `TEST_NAMED`",
         ("BUILD", *language.TESTS): "`BUILD`, tests",
         language.BUILDS + language.TESTS: "all",
     }

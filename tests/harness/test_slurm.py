@@ -90,6 +90,16 @@ def test_sbatch_options_pass_through_and_empty_shards_are_not_submitted(hit, tre
     assert (outcome.status, outcome.tests["a"]["output"]) == (0, "my tests|2|1 PASSED\n")
 
 
+def test_shards_go_by_the_settings_of_the_run(hit, tree):
+    build = "BUILD_CMD: %t %cc %S/%s -o %T/%t"
+    tree.source("t.c", build, "TEST: %t EXPECT_EXIT 7", body="int main(void) { return N; }")
+    tree.script("slow", "sleep 60")
+    tree.write("hit.toml", "[run]\nslurm = 2\ntimeout = 1\n[profile.p]\ndefine = 'N=7'\n")
+    outcome = hit.run(tree, "--profile", "p")
+    assert "submitted Slurm job" in outcome.stdout
+    assert outcome.verdicts == {"t": "passed", "slow": "timeout"}
+
+
 def test_catch2_cases_may_be_known_only_on_the_node(hit, tree):
     body = """
         #include <hip_test_common.hh>

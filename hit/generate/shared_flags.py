@@ -1,0 +1,83 @@
+"""Decides what a build gets beyond its own flags: from CMake, from hit.toml, and by default."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from hit.plan.model import Build, Plan
+from hit.plan.request import macro_name
+from hit.platforms.toolchain import Toolchain
+from hit.scan.discovery import is_source
+from hit.scan.standards import obstacle_to_cxx17
+
+_STANDARD = re.compile(r"(?:^|[\s=,])(?:--?std(?:[=\s]|$)|-ansi$)")
+
+
+class SharedFlags(NamedTuple):
+    """They come before the build's own."""
+
+    flags: list[str]
+    definitions: list[str]
+    """Those of `flags` that a host compiler gets too."""
+    standard: list[str]
+    """Apart, since a C source must not get it."""
+    is_chosen: bool
+    """Whether the user asked for that standard."""
+    notes: list[str]
+
+
+def shared_flags(
+    build: Build, plan: Plan, toolchain: Toolchain, defaults: Sequence[str], own: Sequence[str]
+) -> SharedFlags:
+    suite = build.file.suite
+    settings, taken = suite.settings, set(_defined_by(own))
+    definitions = [f"-D{each}" for each in settings.definitions if macro_name(each) not in taken]
+    flags = [*defaults, *suite.flags, *settings.options, *definitions]
+    if any(map(_STANDARD.search, own)):
+        return SharedFlags(flags, definitions, [], False, [])
+    if settings.std:
+        return SharedFlags(
+            _without_standard(flags), definitions, [f"-std={settings.std}"], True, []
+        )
+    # hipcc puts this variable's flags before ours, which would then override them.
+    named = [*flags, os.environ.get("HIPCC_COMPILE_FLAGS_APPEND", "")]
+    if any(map(_STANDARD.search, named)) or not (toolchain.default_standard and _has_cxx(build)):
+        return SharedFlags(flags, definitions, [], False, [])
+    texts = map(plan.sources.text, plan.sources_of(build))
+    if obstacle := obstacle_to_cxx17(texts, warnings_are_errors="-Werror" in (*flags, *own)):
+        note = f"built with hipcc's own standard and not as C++17, since {obstacle}"
+        return SharedFlags(flags, definitions, [], False, [note])
+    return SharedFlags(flags, definitions, list(toolchain.default_standard), False, [])
+
+
+def _has_cxx(build: Build) -> bool:
+    """A command that names no source, as when it hands %hc to make, may compile anything."""
+    calls_hipcc = any("%hc" in word.text for word in build.directive.words)
+    sources = (path for path in build.inputs if is_source(path))
+    return build.directive.kind == "BUILD" or (
+        calls_hipcc and any(s.suffix != ".c" for s in sources)
+    )
+
+
+def compiles_c(words: Sequence[str]) -> bool:
+    """Whether a command has a source that is compiled as C."""
+    languages = [b if a == "-x" else b[2:] for a, b in pairwise(["", *words]) if "-x" in (a, b[:2])]
+    if languages := [each for each in languages if each]:
+        return "c" in languages
+    return any(word.rstrip(";").endswith(".c") for word in words)
+
+
+def _defined_by(words: Sequence[str]) -> Iterator[str]:
+    for before, word in pairwise(["", *words]):
+        if before == "-D" or word.startswith("-D"):
+            yield macro_name(word.removeprefix("-D"))
+
+
+def _without_standard(words: Sequence[str]) -> list[str]:
+    return [
+        word
+        for before, word in pairwise(["", *words])
+        if before not in ("-std", "--std") and word.partition("=")[0] not in ("-std", "--std")
+    ]
