@@ -58,8 +58,7 @@ class Commands:
         """Without its `-o`. Equal for every build that can share the object."""
         options = _without(self._options, ("-L", "-l", "-Xlinker"))
         options = [option for option in options if not _LINK_ONLY.fullmatch(option)]
-        if source.suffix == ".c":
-            options += self._toolchain.platform_macros
+        options += self._toolchain.language_flags(source)
         if not compiles_c([*options, str(source)]):
             options = [*self._standard, *options]
         return [*self._hipcc(), *options, *self._search_path([source]), "-c", str(source)]

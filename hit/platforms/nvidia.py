@@ -46,6 +46,10 @@ class Nvidia(Toolchain):
             flags.append(f"-gencode=arch={name.replace('sm_', 'compute_')},code={name}")
         return flags + ["-lineinfo"] * bool(self.sanitizer)
 
+    def language_flags(self, source: Path) -> list[str]:
+        # nvcc doesn't know this suffix, and HIP 5's hipcc doesn't tell it.
+        return ["-x", "cu"] if source.suffix == ".hip" else super().language_flags(source)
+
     def link_flags(self) -> list[str]:
         return []
 

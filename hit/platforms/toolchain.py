@@ -68,6 +68,10 @@ class Toolchain:
     def hipcc_flags(self, makes_code_object: bool = False) -> list[str]:
         return []
 
+    def language_flags(self, source: Path) -> list[str]:
+        """What the compiler needs to take a source with this suffix."""
+        return list(self.platform_macros) if source.suffix == ".c" else []
+
     def link_flags(self) -> list[str]:
         # The link repeats the compile flags, as some of them (-fgpu-rdc, -fsanitize) need.
         return ["-Wno-unused-command-line-argument"]

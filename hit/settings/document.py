@@ -50,7 +50,7 @@ class Document:
             if (position := _POSITION.search(str(error))) and position[1]:
                 line, column = int(position[1]), int(position[2])
             message = f"this is not TOML: {_POSITION.sub('', str(error))}"
-            hint = "text goes in straight quotes, as in std = \"c++17\", and a backslash in 'single' ones"
+            hint = 'write one key a line, with text in straight quotes: std = "c++17"'
             raise SettingsError(Diagnostic(Place(path, line, column), message, hint)) from None
 
     def place_of(self, keys: tuple[str, ...]) -> Place:
