@@ -13,6 +13,7 @@ from hit.scan.discovery import is_source
 from hit.scan.standards import obstacle_to_cxx17
 
 _STANDARD = re.compile(r"(?:^|[\s=,])(?:--?std(?:[=\s]|$)|-ansi$)")
+_CXX_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+")
 
 
 class SharedFlags(NamedTuple):
@@ -34,17 +35,15 @@ def shared_flags(
     suite = build.file.suite
     settings, taken = suite.settings, set(_defined_by(own))
     definitions = [f"-D{each}" for each in settings.definitions if macro_name(each) not in taken]
-    flags = [*defaults, *suite.flags, *settings.options, *definitions]
-    if any(map(_STANDARD.search, own)):
-        return SharedFlags(flags, definitions, [], False, [])
-    if settings.std:
-        return SharedFlags(
-            _without_standard(flags), definitions, [f"-std={settings.std}"], True, []
-        )
+    given = [*defaults, *suite.flags, *settings.options, *definitions]
+    flags = [word for word in given if not _CXX_STANDARD.match(word)]
+    named = [word for word in given if _CXX_STANDARD.match(word)][-1:]
+    if settings.std and not any(map(_STANDARD.search, own)):
+        return SharedFlags(flags, definitions, [f"-std={settings.std}"], True, [])
     # hipcc puts this variable's flags before ours, which would then override them.
-    named = [*flags, os.environ.get("HIPCC_COMPILE_FLAGS_APPEND", "")]
-    if any(map(_STANDARD.search, named)) or not (toolchain.default_standard and _has_cxx(build)):
-        return SharedFlags(flags, definitions, [], False, [])
+    others = [*given, *own, os.environ.get("HIPCC_COMPILE_FLAGS_APPEND", "")]
+    if any(map(_STANDARD.search, others)) or not (toolchain.default_standard and _has_cxx(build)):
+        return SharedFlags(flags, definitions, named, False, [])
     texts = map(plan.sources.text, plan.sources_of(build))
     if obstacle := obstacle_to_cxx17(texts, warnings_are_errors="-Werror" in (*flags, *own)):
         note = f"built with hipcc's own standard and not as C++17, since {obstacle}"
@@ -73,11 +72,3 @@ def _defined_by(words: Sequence[str]) -> Iterator[str]:
     for before, word in pairwise(["", *words]):
         if before == "-D" or word.startswith("-D"):
             yield macro_name(word.removeprefix("-D"))
-
-
-def _without_standard(words: Sequence[str]) -> list[str]:
-    return [
-        word
-        for before, word in pairwise(["", *words])
-        if before not in ("-std", "--std") and word.partition("=")[0] not in ("-std", "--std")
-    ]

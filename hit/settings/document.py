@@ -50,6 +50,8 @@ class Document:
             if (position := _POSITION.search(str(error))) and position[1]:
                 line, column = int(position[1]), int(position[2])
             message = f"this is not TOML: {_POSITION.sub('', str(error))}"
+            found = self._text.split("\n")[line - 1][column - 1 : column]
+            message += "" if found.isascii() else f", at the character U+{ord(found):04X}"
             hint = 'write one key a line, with text in straight quotes: std = "c++17"'
             raise SettingsError(Diagnostic(Place(path, line, column), message, hint)) from None
 

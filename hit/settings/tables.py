@@ -129,6 +129,8 @@ class Settings:
         folder = self.path.parent
         if not name:
             words = shlex.split(value) if isinstance(value, str) else _texts(value)
+            if any("\xa0-" in word for word in words):
+                raise ValueError("a no-break space stands between two flags")
             return tuple(_with_paths_from(folder, words))
         option = OPTIONS[name]
         if value is False:

@@ -69,6 +69,12 @@ def test_a_relocated_hip_builds_and_shows_its_adaptations(hit, tree, moved):
     assert ".target sm_80" in (hit.build / "k.code").read_text()
 
 
+def test_a_hip_file_in_cxx17_builds_with_no_flag(hit, tree, hip):
+    body = "__global__ void k() { if constexpr (sizeof(int)) {} }\nint main() {}\n"
+    tree.source("k.hip", "BUILD: %t %s", body=f"static_assert(__cplusplus >= 201703);\n{body}")
+    assert build(hit, tree).status == 0
+
+
 def test_cudas_folders_are_those_that_nvcc_names(hit, tree, hip, cuda):
     # As in conda's layout, no include/ or lib64/ lies beside bin/, and a link leads to nvcc.
     nvcc = tree.write("cuda/bin/nvcc", f'#!/bin/sh\nexec "{cuda.nvcc}" "$@"\n')

@@ -126,6 +126,8 @@ def test_every_command_stops_at_a_fault(hit, tree):
         ("[run]\nbless = true\n", 2, "any output"),
         ("[run]\nprofile = 'x'\n", 2, "no [profile.x]"),
         ("[profile]\nretries = 1\n", 2, "write [profile.NAME]"),
+        ("[build]\nstd = \u201cc++17\u201d\n", 2, "U+201C"),
+        ("[build]\noptions = '-O2\xa0-g'\n", 2, "no-break space"),
         ("[[run]]\n", 1, "must be a table"),
         ("[build]\nstd = c++17\n", 2, "not TOML"),
         ("[build]\ninclude = [\n", 2, "not TOML"),

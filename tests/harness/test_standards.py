@@ -18,6 +18,8 @@ def test_the_standard_is_17_unless_something_names_one(hit, tree):
     )
     tree.write("part.c", "int class;\n")
     tree.source("cmd.cpp", "BUILD_CMD: %t %hc %S/%s -o %T/%t", "TEST: %t EXPECT_EXIT 17", body=YEAR)
+    clash = "#include <iterator>\nusing namespace std;\nint size = 0;\nint main() { return size; }"
+    tree.source("old.cpp", "BUILD: %t %s", "TEST: %t EXPECT_EXIT 0", body=clash)
     tree.write("set/hit.toml", "[build]\nstd = 20\n")
     tree.source(
         "set/t.cpp",
@@ -27,7 +29,12 @@ def test_the_standard_is_17_unless_something_names_one(hit, tree):
         "TEST: own EXPECT_EXIT 14",
         body=YEAR,
     )
-    assert list(hit.run(tree).verdicts.values()) == ["passed"] * 4
+    outcome = hit.run(tree)
+    assert "its global 'size' would clash" in outcome.stdout
+    # From Clang 16 on, hipcc's own standard is C++17 too.
+    old = outcome.tests["old"]
+    assert old["status"] == "passed" or "HIP 5.2" not in outcome.report["toolchain"]
+    assert [status for name, status in outcome.verdicts.items() if name != "old"] == ["passed"] * 4
 
 
 @pytest.mark.parametrize(
