@@ -1,9 +1,11 @@
 """Build and run the tests of a configured CMake project, as its `check` target does."""
 
 import argparse
+from contextlib import suppress
 
 from hit.commands import options
 from hit.commands.execution import execute
+from hit.errors import HitError
 from hit.files import absolute
 from hit.generate.project import is_project_build, read_project_request
 from hit.platforms.machine import choose_platform
@@ -25,7 +27,8 @@ def main(arguments: argparse.Namespace) -> int:
     root = absolute(config.operands[0])
     if is_project_build(root):
         # A configure that fails must not leave an old report where hit.toml has them.
-        config = options.settle_project(read_project_request(root), arguments)[0]
+        with suppress(HitError):  # The configure may mend this, and else it is raised below.
+            config = options.settle_project(read_project_request(root), arguments)[0]
         clear_reports(config.written_files)
         if not config.no_build:
             configure_again(root)  # Its CMakeLists.txt may have changed.
