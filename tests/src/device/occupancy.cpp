@@ -31,12 +31,11 @@ int main() {
   for (const int threads : {1, 64, 100, 256, 1024}) {
     CHECK_BETWEEN(activeBlocks(threads, 0), 1, 1.0 * device.maxThreadsPerMultiProcessor / threads);
   }
+  const double shared = attribute(hipDeviceAttributeMaxSharedMemoryPerMultiprocessor);
   for (const size_t bytes : {size_t{20000}, device.sharedMemPerBlock}) {
-    CHECK_BETWEEN(activeBlocks(64, bytes), 1,
-                  1.0 * device.maxSharedMemoryPerMultiProcessor / bytes);
+    CHECK_BETWEEN(activeBlocks(64, bytes), 1, shared / bytes);
   }
-  CHECK_BETWEEN(activeBlocks(64, 10000, numberThroughShared), 1,
-                device.maxSharedMemoryPerMultiProcessor / (kStaticBytes + 10000.0));
+  CHECK_BETWEEN(activeBlocks(64, 10000, numberThroughShared), 1, shared / (kStaticBytes + 10000));
 
   for (const int limit : {0, 192}) {
     trying("a block size limit of %d", limit);

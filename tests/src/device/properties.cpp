@@ -32,11 +32,13 @@ void checkAttributes() {
   CHECK_EQ(attribute(hipDeviceAttributeCooperativeLaunch), device.cooperativeLaunch);
   CHECK_EQ(attribute(hipDeviceAttributeCooperativeMultiDeviceLaunch),
            device.cooperativeMultiDeviceLaunch);
+  const int sharedBytes = attribute(hipDeviceAttributeMaxSharedMemoryPerMultiprocessor);
+  if (kSetsHipOnlyProperties) CHECK_EQ(sharedBytes, device.maxSharedMemoryPerMultiProcessor);
 
   HIPASSERT(device.warpSize == 32 || device.warpSize == 64);
   CHECK_EQ(device.maxThreadsPerBlock % device.warpSize, 0);
   CHECK_BETWEEN(device.maxThreadsPerBlock, 1024, device.maxThreadsPerMultiProcessor);
-  CHECK_BETWEEN(device.sharedMemPerBlock, 48 << 10, device.maxSharedMemoryPerMultiProcessor);
+  CHECK_BETWEEN(device.sharedMemPerBlock, 48 << 10, sharedBytes);
   CHECK_BETWEEN(device.clockRate, 1e5, 1e7);  // In kHz.
 }
 

@@ -63,6 +63,9 @@ constexpr bool kRefusalInvalidatesCapture = kOnNvidia || HIP_IS_AT_LEAST(6, 2);
 constexpr bool kHasPitchWithoutImages = kOnNvidia || HIP_IS_AT_LEAST(6, 2);
 constexpr bool kWidensFp8Infinity = kOnNvidia || HIP_IS_AT_LEAST(7, 2);
 
+// On NVIDIA, HIP 6 leaves unset the fields of hipDeviceProp_t that cudaDeviceProp doesn't have.
+constexpr bool kSetsHipOnlyProperties = !kOnNvidia || !HIP_IS_AT_LEAST(6, 0);
+
 inline hipMemoryType memoryTypeOf(const hipPointerAttribute_t& attributes) {
 #if HIP_IS_AT_LEAST(6, 0)
   return attributes.type;

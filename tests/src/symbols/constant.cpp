@@ -30,8 +30,8 @@ void checkLines(const std::vector<Line>& expected) {
 
 int main() {
   checkLines({{1, 0.5}, {-2, 0.25}});
-  for (const std::vector<Line>& next :
-       {std::vector<Line>{{3, -1}, {4, 8}}, {{0, 0}, {-7, 0.125}}}) {
+  const std::vector<Line> updates[] = {{{3, -1}, {4, 8}}, {{0, 0}, {-7, 0.125}}};
+  for (const std::vector<Line>& next : updates) {
     HIPCHECK(hipMemcpyToSymbol(HIP_SYMBOL(lines), next.data(), sizeof lines));
     checkLines(next);
   }
