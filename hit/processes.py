@@ -1,11 +1,10 @@
 """Starts tools so that none of their processes outlives us."""
 
-import ctypes
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,14 +28,25 @@ def environment_for_tools() -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if not k.startswith(_OF_OUR_CALLER)}
 
 
+def _tie_to_us() -> Callable[[], object]:
+    import ctypes  # It is slow to import, and an unchanged run never gets here.
+
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
 @contextmanager
 def started(
     command: Sequence[str | Path],
     variables: Mapping[str, str] | None = None,
     cwd: Path | None = None,
+    *,
+    watches_us: bool = False,
 ) -> Iterator["subprocess.Popen[str]"]:
-    """Its stdout carries stderr too. Leaving the block early ends its whole process group."""
-    prctl = ctypes.CDLL(None).prctl
+    """Its stdout carries stderr too. Leaving the block early ends its whole process group.
+
+    A program that `watches_us` ends by itself when we die, which spares a costly fork of Python.
+    """
     try:
         process = subprocess.Popen(
             command,
@@ -47,7 +57,7 @@ def started(
             stderr=subprocess.STDOUT,
             errors="replace",
             start_new_session=True,
-            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            preexec_fn=None if watches_us else _tie_to_us(),
         )
     except OSError as error:
         hint = "install it; 'hit doctor' names the packages that are missing"
@@ -68,9 +78,11 @@ def output_of(
     variables: Mapping[str, str] | None = None,
     timeout: float = 60,
     cwd: Path | None = None,
+    *,
+    watches_us: bool = False,
 ) -> tuple[bool, str]:
     """Whether the command succeeded in time, and what it printed."""
-    with started(command, variables, cwd) as process:
+    with started(command, variables, cwd, watches_us=watches_us) as process:
         try:
             output = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:

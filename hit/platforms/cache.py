@@ -9,6 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from hit.errors import HitError
@@ -40,12 +41,18 @@ def identity_of(program: str | Path) -> object:
     """Changes when the program is replaced, without the cost of running it."""
     path = Path(shutil.which(program) or program).resolve()
     try:
+        status = path.stat()
         # A date can be put back, and the time of change would differ between equal nodes.
-        with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            return str(path), status.st_size, status.st_mtime_ns, zlib.crc32(file.read(1 << 21))
+        return str(path), status.st_size, status.st_mtime_ns, _checksum(path, status.st_ctime_ns)
     except OSError:
         return str(path), None
+
+
+@cache
+def _checksum(path: Path, _changed_at: int) -> int:
+    """A run asks several times about one compiler."""
+    with path.open("rb") as file:
+        return zlib.crc32(file.read(1 << 21))
 
 
 def cached(name: str, inputs: Iterable[object], make: Callable[[Path], None]) -> Path:

@@ -102,7 +102,8 @@ def _run(
     """The exit status is left out, as a launcher may give its own."""
     environment = {**toolchain.environment(), **(variables or {})}
     if not toolchain.launcher:
-        return output_of(probe, environment, _SECONDS_TO_ANSWER)[1]
+        environment["HIT_END_WITH_PARENT"] = "1"
+        return output_of(probe, environment, _SECONDS_TO_ANSWER, watches_us=True)[1]
     # A profiler leaves files in its working folder.
     with tempfile.TemporaryDirectory(prefix="probe-", dir=cache_root()) as folder:
         command = [*toolchain.launcher, *probe]

@@ -1,10 +1,11 @@
 """The platforms. A new one is a module with a `Toolchain` and its `find`, and a row here."""
 
+import importlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hit.platforms import amd, cpu, gpus, nvidia
+from hit.platforms import gpus
 from hit.platforms.toolchain import Toolchain
 
 
@@ -23,7 +24,7 @@ class Platform:
     """What is known of a platform before its toolchain is found."""
 
     name: str
-    find: Callable[[], Toolchain]
+    """Also that of its module."""
     sign_of_gpu: Callable[[], str] | None = None
     """None for a platform that needs no GPU."""
     architectures: Architectures | None = None
@@ -34,18 +35,20 @@ class Platform:
     headers: tuple[tuple[str, str], ...] = ()
     """The other Debian packages that it needs, each with a header by which it is known."""
 
+    def find(self) -> Toolchain:
+        """A run imports only its own platform."""
+        toolchain: Toolchain = importlib.import_module(f"hit.platforms.{self.name}").find()
+        return toolchain
+
 
 # `auto` takes the first whose GPU is present. With two vendors' GPUs, the AMD one is most often
 # only built into the processor.
 PLATFORMS = {
     platform.name: platform
     for platform in (
-        Platform(
-            "nvidia", nvidia.find, gpus.sign_of_nvidia, Architectures(r"sm_\d+[a-z]?", "sm_90")
-        ),
+        Platform("nvidia", gpus.sign_of_nvidia, Architectures(r"sm_\d+[a-z]?", "sm_90")),
         Platform(
             "amd",
-            amd.find,
             gpus.sign_of_amd,
             Architectures(
                 r"gfx(?:[0-9a-f]{3,4}|\d+(?:-\d+)?-generic)(?::\w+[+-])*|amdgcnspirv",
@@ -55,7 +58,6 @@ PLATFORMS = {
         ),
         Platform(
             "cpu",
-            cpu.find,
             # That variable asks it to act as a GPU host.
             has_private_devices=lambda: "HIT_CPU_DEVICES" not in os.environ,
             needs_llvm_library=True,

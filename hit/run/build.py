@@ -6,8 +6,8 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from hit.errors import HitError
 from hit.generate.project import write_own_project
@@ -22,8 +22,7 @@ _NINJA_FILES = ("build.ninja", "CMakeFiles/rules.ninja")
 _MAKE_FILES = ("Makefile", "CMakeFiles/Makefile2")
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """Why a build's output may not be used."""
 
     reason: str
@@ -32,25 +31,22 @@ class Failure:
     """False if the build is only stale or missing, which no known failure covers."""
 
 
-@dataclass(frozen=True)
-class StepStarted:
+class StepStarted(NamedTuple):
     """A compiler, a linker or a command has begun."""
 
     title: str
 
 
-@dataclass(frozen=True)
-class BuildEnded:
+class BuildEnded(NamedTuple):
     """A build's fate. Its failure may be that of something that it needs."""
 
-    index: int
+    number: int
     """Its place among those asked for."""
     failure: Failure | None
     was_fresh: bool = False
 
 
-@dataclass(frozen=True)
-class BuildsFinished:
+class BuildsFinished(NamedTuple):
     """The last event. With an error, some builds have not ended."""
 
     error: HitError | None
@@ -88,7 +84,7 @@ class Builder:
             wanted.writelines(f"{reference}\n" for reference in self._references)
             wanted.flush()
             command = [str(self._tools / "bin/hit-step"), *self._mode, wanted.name]
-            self._process = stack.enter_context(started(command, cwd=self._root))
+            self._process = stack.enter_context(started(command, cwd=self._root, watches_us=True))
             if self._yields:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PGRP, self._process.pid, os.nice(0) + _NICENESS)

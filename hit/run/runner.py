@@ -127,7 +127,7 @@ class Runner:
 
     def _on_build_event(self, event: BuildEvent) -> None:
         if isinstance(event, BuildEnded):
-            build = self._builds[event.index]
+            build = self._builds[event.number]
             self._fates[build] = event.failure
             if not self.is_building:
                 self._builds_ended_at = time.time()

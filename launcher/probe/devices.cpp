@@ -5,12 +5,15 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "parent.h"
+
 static int report(hipError_t error) {
   std::printf("<hit-error\t%s (%s)>\n", hipGetErrorString(error), hipGetErrorName(error));
   return 1;
 }
 
 int main(int argc, char** argv) {
+  end_with_parent();
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // The runtime may crash.
   std::puts("<hit-started>");
   for (int i = 1; i < argc; ++i) {

@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "parent.h"
+
 constexpr int kThreads = 64;
 
 __global__ void square(int* squares) { squares[threadIdx.x] = threadIdx.x * threadIdx.x; }
@@ -15,6 +17,7 @@ static void check(hipError_t error, int device) {
 }
 
 int main(int argc, char** argv) {
+  end_with_parent();
   for (int argument = 1; argument < argc; ++argument) {
     const int device = std::atoi(argv[argument]);
     int* on_device = nullptr;
