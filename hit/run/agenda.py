@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _FILE = ".hit/agenda.pickle"
 # Shells and build tools set these as they go, and no plan reads them.
 _BOOKKEEPING = {"_", "PWD", "OLDPWD", "SHLVL", "HIT_ARGS", "MAKEFLAGS", "MAKELEVEL", "MFLAGS"}
-_BOOKKEEPING |= {"MAKEOVERRIDES", "MAKE_TERMOUT", "MAKE_TERMERR"}
+_BOOKKEEPING |= {"MAKEOVERRIDES", "MAKE_TERMOUT", "MAKE_TERMERR", "PYENV_DIR"}
 
 
 class Agenda(NamedTuple):
