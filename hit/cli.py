@@ -18,6 +18,7 @@ from hit.processes import discard_output
 _COMMANDS = ("run", "list", "lint", "port", "report", "known", "doctor", "check", "configure")
 _TAKE_TEST_ARGUMENTS = ("run", "check")
 _SECONDS_OF_ONE_REQUEST = 2
+_REQUESTS_TO_STOP = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -29,9 +30,14 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    # A request to stop waits until the old reports are gone, which `_parse` sees to.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _REQUESTS_TO_STOP)
     _stop_on_signals()
     try:
-        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        try:
+            arguments = _parse(sys.argv[1:] if argv is None else argv)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         status: int = arguments.main(arguments)
         sys.stdout.flush()
         return status
@@ -58,7 +64,7 @@ def _stop_on_signals() -> None:
             asked_at = time.monotonic()
             raise KeyboardInterrupt
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in _REQUESTS_TO_STOP:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, stop)
 
@@ -96,10 +102,16 @@ def _parse(words: list[str]) -> argparse.Namespace:
     split = words.index("--") if chosen in _TAKE_TEST_ARGUMENTS and "--" in words else len(words)
     namespace = argparse.Namespace(command=chosen, test_arguments=words[split + 1 :])
     try:
-        return command.parse_intermixed_args(words[1:split], namespace)
+        command.parse_intermixed_args(words[1:split], namespace)
     except SystemExit as refusal:
         if refusal.code and chosen in _TAKE_TEST_ARGUMENTS:
             from hit.commands.options import clear_reports_named_in
 
             clear_reports_named_in(words[1:split])
         raise
+    if chosen in _TAKE_TEST_ARGUMENTS:
+        from hit.report.writing import clear_reports
+        from hit.run.config import RunConfig
+
+        clear_reports(RunConfig.of(namespace).reports.values())
+    return namespace

@@ -7,7 +7,6 @@ from hit.commands.execution import execute
 from hit.files import absolute
 from hit.generate.project import is_project_build, read_project_request
 from hit.platforms.machine import choose_platform
-from hit.report.writing import clear_reports
 from hit.run.build import configure_again
 from hit.run.config import RunConfig, add_options
 
@@ -22,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
-    clear_reports(config.reports.values())
     root = absolute(config.operands[0])
     if is_project_build(root) and not config.no_build:
         configure_again(root)  # Its CMakeLists.txt may have changed.

@@ -8,7 +8,6 @@ from hit.files import absolute
 from hit.plan.request import request_for_paths
 from hit.platforms.cache import cache_root, digest
 from hit.platforms.machine import choose_platform
-from hit.report.writing import clear_reports
 from hit.run.build import claim_build_folder
 from hit.run.config import RunConfig, add_options
 
@@ -22,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
-    clear_reports(config.reports.values())
     platform, _ = choose_platform(config.platform)
     request = request_for_paths(list(config.operands), config.label, absolute(config.build or "/"))
     if not config.build:

@@ -31,6 +31,22 @@ def test_no_old_report_survives_a_run_that_never_starts(hit, green, fault):
     assert reports_in(hit.folder) == []
 
 
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_no_old_report_survives_a_signal_during_the_imports(hit, green, name):
+    hook = f"""
+        import os, signal, sys
+
+        def on_event(event, arguments):
+            if event == "import" and arguments[0] == "hit.run.runner":
+                os.kill(os.getpid(), signal.{name})
+
+        sys.addaudithook(on_event)
+    """
+    site = green.write("site/sitecustomize.py", hook).parent
+    assert hit.run(green, *REPORTS, env={"PYTHONPATH": str(site)}).status == 130
+    assert reports_in(hit.folder) == []
+
+
 def test_a_wrong_command_line_removes_nothing_but_reports(hit, tree):
     source = tree.script("a", "echo PASSED")
     assert hit("run", "--json", source).status == 2
