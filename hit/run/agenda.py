@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from hit import resources
 from hit.generate.jobs import Job
 from hit.plan.request import Request
 from hit.platforms.cache import digest
@@ -67,7 +68,7 @@ class Question(NamedTuple):
     def key(self) -> object:
         environment = {k: v for k, v in os.environ.items() if k not in _BOOKKEEPING}
         # The environment may hold secrets, and build folders get uploaded.
-        surroundings = digest([sorted(environment.items()), sys.version])
+        surroundings = digest([sorted(environment.items()), sys.version, resources.ROOT])
         return self._replace(config=self.config.for_planning()), surroundings
 
 

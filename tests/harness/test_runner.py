@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import ROOT
@@ -92,6 +94,18 @@ def test_a_run_plans_again_only_after_a_change(hit, tree):
     assert hit.run(tree).verdicts == {"sub/b": "passed"}
     (hit.build / ".hit/agenda.pickle").write_bytes(b"\x80\x04cut short")
     assert hit.run(tree).verdicts == {"sub/b": "passed"}
+
+
+def test_another_copy_of_hit_makes_its_own_plan(hit, tree):
+    tree.script("a", "echo PASSED")
+    hit.run(tree)
+    before, copy = planned_at(hit.build), hit.folder / "copy"
+    for name in ("bin", "hit"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("cmake", "cpu", "launcher", "precompile", "tests"):
+        (copy / name).symlink_to(ROOT / name)
+    hit.program = (sys.executable, str(copy / "bin/hit"))
+    assert hit.run(tree).verdicts == {"a": "passed"} and planned_at(hit.build) != before
 
 
 def test_a_stored_plan_repeats_its_warnings_and_keeps_no_secret(hit, tree):
