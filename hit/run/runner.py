@@ -67,6 +67,10 @@ class Runner:
             self._builds_awaited.append(len(builds))
             for build in builds:
                 self._users[build].append(index)
+        # A test may use what no test runs in a way that the plan cannot see, so all wait for that.
+        self._awaited_by_all = {
+            job.needs[0] for job in agenda.jobs if job.only_builds and not config.build_only
+        }
         self._builds = sorted(agenda.outputs, key=self._urgency_of_build, reverse=True)
         self._fates: dict[str, Failure | None] = {}
         self._builds_ended_at = math.inf if self._builds else 0.0
@@ -111,24 +115,22 @@ class Runner:
                 while news:
                     self._on_build_event(news.popleft())
                 # Fresh builds come first and at once, and the longest test may be of the last.
-                if self._has_seen_fresh_builds:
+                if self._has_seen_fresh_builds and not self._awaited_by_all:
                     for trial, lease in self._slots.starts(is_building=self.is_building):
                         self._start(trial, lease)
         return self._held
 
     def _urgency_of_build(self, build: str) -> tuple[bool, float, int]:
-        """A program of many cases or many tests likely keeps a device busy for longest.
-
-        What no test runs comes first, since a test may use it in a way that the plan cannot see.
-        """
+        """A program of many cases or many tests likely keeps a device busy for longest."""
         jobs = [self._agenda.jobs[index] for index in self._users[build]]
         seconds = (math.inf if job.cases else self._last_seconds.get(job.name, 0) for job in jobs)
-        return any(job.only_builds for job in jobs), max(seconds, default=0), len(jobs)
+        return build in self._awaited_by_all, max(seconds, default=0), len(jobs)
 
     def _on_build_event(self, event: BuildEvent) -> None:
         if isinstance(event, BuildEnded):
             build = self._builds[event.number]
             self._fates[build] = event.failure
+            self._awaited_by_all.discard(build)
             if not self.is_building:
                 self._builds_ended_at = time.time()
             if not event.failure:

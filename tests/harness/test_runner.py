@@ -29,6 +29,12 @@ def test_a_test_starts_while_another_is_being_built(hit, tree):
     assert hit.run(tree, "-j2").verdicts == {"a": "passed", "z": "passed"}
 
 
+def test_a_test_waits_for_a_build_that_belongs_to_no_test(hit, tree):
+    tree.script("a", "cat directed_tests/data")
+    tree.source("z.cpp", "BUILD_CMD: data sleep 1 && echo PASSED > %T/data")
+    assert hit.run(tree, "-j2").verdicts == {"a": "passed"}
+
+
 def test_a_timeout_beside_builds_is_tried_again_after_them(hit, tree):
     script = "test -f directed_tests/z && echo PASSED && exit; sleep 0.5; touch ran; sleep 60"
     tree.script("a", script, "TEST: %t TIMEOUT 2")
