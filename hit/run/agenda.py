@@ -52,7 +52,9 @@ class Agenda(NamedTuple):
             whole._replace(name=f"{prefix}{name}{suffix}", options=(*job.options, f"--case={name}"))
             for name in names
         )
-        return [c for c in cases if self.case_filter.admits(c.name, labels)] if names else [whole]
+        selected = [case for case in cases if self.case_filter.admits(case.name, labels)]
+        # If it wasn't built, the selected cases may be among those that its text doesn't show.
+        return selected or ([] if names and job.command else [whole])
 
 
 class Question(NamedTuple):

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from hit.errors import HitError
 from hit.generate.jobs import Demand, Job
 from hit.platforms.devices import run_one_kernel
 from hit.platforms.machine import Machine
@@ -78,6 +79,7 @@ class Runner:
         self._timeouts_in_a_row: Counter[tuple[int, ...]] = Counter()
         self._holds: Callable[[Job], bool] = lambda _: False
         self._held: list[Job] = []
+        self._names: set[str] = set()
 
     @property
     def is_building(self) -> bool:
@@ -171,6 +173,9 @@ class Runner:
             self._enqueue(case, index)
 
     def _enqueue(self, job: Job, index: int) -> None:
+        if job.name in self._names:  # One verdict would take the place of the other.
+            raise HitError(f"two tests are named {job.name}", "rename the case or the other test")
+        self._names.add(job.name)
         if self._known and (entry := self._known.find(job.name)):
             kind = "hang" if entry.action == "skip" and not job.only_builds else "failure"
             job = job._replace(options=(*job.options, f"--known-{kind}={entry.reason}"))

@@ -78,6 +78,20 @@ def test_a_test_that_kills_its_launcher_fails_alone(hit, tree):
     assert outcome.tests["a2"]["reason"] == "no verdict: its launcher was killed"
 
 
+def test_a_case_never_takes_the_name_of_another_test(hit, tree):
+    tree.script("a", "echo hit-case: b; sleep 0.2; echo PASSED", "TEST_CASES: %t")
+    tree.script("c", "exit 1", "TEST_NAMED: %t a/b")
+    outcome = hit.run(tree)
+    assert outcome.status == 2 and "two tests are named directed_tests/a/b.tst" in outcome.stderr
+
+
+def test_an_unbuilt_program_fails_for_the_cases_that_its_text_hides(hit, tree):
+    body = 'TEST_CASE("plain") {}\nTEMPLATE_TEST_CASE("typed", "", int) {}'
+    tree.source("a.cpp", "BUILD_CMD: %t false %S/%s -o %T/%t", "TEST_CASES: %t", body=body)
+    tree.script("int", "echo PASSED")
+    assert hit.run(tree, "-R", "int").verdicts == {"a": "build-failed", "int": "passed"}
+
+
 def planned_at(build):
     return (build / ".hit/agenda.pickle").stat().st_mtime_ns
 
