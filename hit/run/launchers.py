@@ -33,7 +33,10 @@ def launcher_in(tools: Path) -> str:
 
 
 class _Launcher:
-    """A process that runs one test after another. launcher/launch_main.cpp is the other end."""
+    """A process that runs one test after another. launcher/launch_main.cpp is the other end.
+
+    Its stderr is ours, since a warning of the dynamic loader must not be taken for an answer.
+    """
 
     def __init__(self, tools: Path, build_root: Path) -> None:
         self.process = subprocess.Popen(
@@ -42,7 +45,6 @@ class _Launcher:
             env=environment_for_tools(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
             start_new_session=True,  # Ctrl-C must reach only us, or tests would count as killed.
         )
         assert self.process.stdin and self.process.stdout

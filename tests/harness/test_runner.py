@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hit.commands import options
 from hit.generate.jobs import Demand
 from hit.run.config import RunConfig
+from hit.run.launchers import Launchers
 from hit.run.slots import Slots
 
 
@@ -76,6 +77,16 @@ def test_a_test_that_kills_its_launcher_fails_alone(hit, tree):
     outcome = hit.run(tree, "-j1")
     assert outcome.verdicts == {"a1": "passed", "a2": "failed", "a3": "passed"}
     assert outcome.tests["a2"]["reason"] == "no verdict: its launcher was killed"
+
+
+def test_a_warning_of_the_loader_is_no_answer(hit, tree):
+    tree.script("a", "echo PASSED")
+    hit.run(tree)
+    real = hit.build / ".hit/tools/bin/hit-launch"
+    tree.write("bin/hit-launch", f'#!/bin/sh\necho warning >&2; exec {real} "$@"').chmod(0o755)
+    with Launchers(tree.root, hit.build) as launchers:
+        launchers.start("a", ["--", "directed_tests/a"])
+        assert [answer.status for _, answer in launchers.answers()] == ["passed"]
 
 
 def test_a_case_never_takes_the_name_of_another_test(hit, tree):
