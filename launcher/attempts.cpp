@@ -31,7 +31,7 @@ std::optional<int> attempt(const Step& step, const std::string& scratch, Way way
   const bool is_blind = !trace.blind_spot.empty();
   if (is_blind) recorder.believe_the_plan();
   recorder.settle_creations();
-  const bool is_in_doubt = is_blind && trace.status == 0 && !headers.tell(recorder, step);
+  const bool is_in_doubt = is_blind && !headers.tell(recorder, step) && trace.status == 0;
 
   if (!trace.has_begun || trace.was_in_the_way || (is_in_doubt && way < Way::traced)) {
     if (trace.was_in_the_way) std::cout << "hit: running it again without tracing" << std::endl;
@@ -40,7 +40,8 @@ std::optional<int> attempt(const Step& step, const std::string& scratch, Way way
     return std::nullopt;
   }
   if (is_in_doubt) recorder.note_doubt(trace.blind_spot);
-  if (trace.status == 0) write_file(step.record(), text_of(recorder.facts()));
+  const std::string record = trace.status == 0 ? step.record() : step.record_of_failure();
+  write_file(record, text_of(recorder.facts()));
   std::filesystem::remove(step.start_mark());
   return trace.status;
 }

@@ -61,19 +61,24 @@ std::optional<BuildProblem> failure_of(const Step& step) {
 std::optional<BuildProblem> Checker::problem_of(const Step& step) {
   std::string change = "its directives or options have changed";
   if (!step.has_other_recipe) {
-    if (is_absent(step.record())) {
-      return failure_of(step).value_or(
-          BuildProblem{Cause::unbuilt, step.title + " has not been built"});
+    if (!is_absent(step.record())) {
+      change = change_in_record(step, step.record());
+    } else if (auto failure = failure_of(step)) {
+      // A known failure would otherwise go on covering a source that has been mended.
+      if (!is_refusing_ || is_absent(step.record_of_failure())) return failure;
+      change = change_in_record(step, step.record_of_failure());
+      if (change.empty()) return failure;
+    } else {
+      return BuildProblem{Cause::unbuilt, step.title + " has not been built"};
     }
-    change = change_in_record(step);
   }
   if (change.empty()) return std::nullopt;
   return BuildProblem{Cause::stale, step.title + " is stale, since " + change + "; build it again"};
 }
 
-std::string Checker::change_in_record(const Step& step) try {
+std::string Checker::change_in_record(const Step& step, const std::string& record) try {
   static const std::string host = host_name();
-  std::vector<Fact> facts = facts_in(read_file(step.record()));
+  std::vector<Fact> facts = facts_in(read_file(record));
   if (facts.back().kind != Kind::environment) return "its record is damaged";
   // A node that runs what another machine built need not have its compilers and their files.
   const bool is_guest = is_refusing_ && facts.back().content != host;
@@ -88,7 +93,7 @@ std::string Checker::change_in_record(const Step& step) try {
     if (!is_guest || !is_only_on_the_builder(fact.subject, step)) return change;
   }
   // The next check then need not read these files again.
-  if (renewals_ != renewals_before) write_file(step.record(), text_of(facts));
+  if (renewals_ != renewals_before) write_file(record, text_of(facts));
   return "";
 } catch (const std::runtime_error& error) {
   return error.what();

@@ -44,7 +44,7 @@ class Checker {
   };
 
   // Each of these returns what has changed, or nothing, and renews the stamps of what hasn't.
-  std::string change_in_record(const Step& step);
+  std::string change_in_record(const Step& step, const std::string& record);
   std::string change_in_system(Fact& fact);
   std::string change_in_file(Fact& fact);
   std::string change_in_environment(const Step& step, const std::vector<Fact>& facts);

@@ -13,7 +13,7 @@ struct Node {
   Step step;
   size_t waits_for = 0;
   std::vector<size_t> users = {}, wanted_as = {};
-  bool was_fresh = true;
+  bool was_fresh = true, is_setup = false;
   std::optional<BuildProblem> problem = {};
 };
 
@@ -48,7 +48,11 @@ class Scheduler {
     std::set<size_t> earlier;
     for (const std::string& each : step.after) earlier.insert(add(each));
     if (!schedule_.start) {
-      for (const std::string& each : step.setup) earlier.insert(add(each));
+      for (const std::string& each : step.setup) {
+        const size_t setup = add(each);
+        nodes_[setup].is_setup = true;
+        earlier.insert(setup);
+      }
     }
     const size_t index = indices_[reference] = nodes_.size();
     nodes_.push_back({std::move(step), earlier.size()});
@@ -61,6 +65,8 @@ class Scheduler {
     Node& node = nodes_[index];
     const bool can_run = !node.problem;
     if (can_run || node.step.has_other_recipe) node.problem = checker_.problem_of(node.step);
+    // A failed CMAKECMD makes its file malformed, which no known failure may cover.
+    if (node.problem && node.is_setup) node.problem->cause = BuildProblem::Cause::stale;
     if (node.problem && schedule_.start) {
       // Done this early, it can't take away a folder that another step has just found in place.
       node.step.undo();

@@ -65,6 +65,7 @@ Strings Step::created_paths() const try {
 void Step::undo() const {
   remove_from_root(record());
   remove_from_root(failure_log());
+  remove_from_root(record_of_failure());
   remove_from_root(start_mark());
   Strings paths = created_paths();
   std::sort(paths.rbegin(), paths.rend());  // A folder then follows what it holds.

@@ -19,6 +19,8 @@ struct Step {
   std::string record() const { return base + ".record"; }
   // Exists only after a failure, and holds a line with the reason, then the command's output.
   std::string failure_log() const { return base + ".failed"; }
+  // The facts that such a failure rests on.
+  std::string record_of_failure() const { return base + ".failed-record"; }
   // Lists the files and folders that it brought into the build root.
   std::string creations() const { return base + ".created"; }
   // Exists while it runs, to tell the time by the clock of the file server.

@@ -211,6 +211,22 @@ def test_ctest_refuses_an_edited_test_line_and_no_known_failure_covers_what_is_s
     assert hit.run(tree, "--no-build").verdicts == {"line": "failed", "known": "build-failed"}
 
 
+def test_no_known_failure_covers_a_failed_build_once_it_is_stale(hit, tree, tracing):
+    tree.source("a.c", CC, 'TEST: %t XFAIL cpu "a bug"', body='#include "v.h"\n' + MAIN)
+    tree.write("v.h", "#error a bug")
+    assert hit.run(tree).verdicts == hit.run(tree, "--no-build").verdicts == {"a": "xfail"}
+    assert ctest_passes(hit.build) == {"a"}
+    tree.write("v.h", value(1))
+    assert hit.run(tree, "--no-build").verdicts == {"a": "build-failed"}
+    assert ctest_passes(hit.build) == set()
+    assert hit.run(tree).verdicts == {"a": "xpass"}
+
+
+def test_no_known_failure_covers_a_failed_cmakecmd(hit, tree):
+    tree.script("a", "false", "CMAKECMD: false", 'TEST: %t XFAIL cpu "a bug"')
+    assert hit.run(tree).verdicts == hit.run(tree, "--no-build").verdicts == {"a": "build-failed"}
+
+
 def test_a_header_saved_during_its_build_is_picked_up(hit, tree, tracing):
     """The `cc` on PATH waits for an editor just after the real one has read the header."""
     header, pipe = tree.write("inc/v.h", value(1)), hit.folder / "pipe"
