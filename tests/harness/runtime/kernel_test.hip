@@ -207,7 +207,8 @@ TEST_F(Kernels, AreFoundInALibrary) {
   hipKernel_t kernel = nullptr, listed = nullptr;
   const char* name = nullptr;
   unsigned count = 0;
-  EXPECT_OK(hipLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  hipJitOption* no_options = nullptr;  // A bare null fits two overloads.
+  EXPECT_OK(hipLibraryLoadData(&library, code.data(), no_options, nullptr, 0, nullptr, nullptr, 0));
   EXPECT_OK(hipLibraryGetKernelCount(&count, library));
   EXPECT_OK(hipLibraryGetKernel(&kernel, library, "one"));
   EXPECT_OK(hipLibraryEnumerateKernels(&listed, 1, library));
