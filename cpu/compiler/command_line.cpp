@@ -103,6 +103,8 @@ class Parser {
       command_.steps = split(argument, ',');
     } else if (starts_with(argument, {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"})) {
       if (!argument.contains('=')) take_value(argument);
+    } else if (argument == "--offload-new-driver") {
+      // Under -fgpu-rdc, that driver leaves registering the kernels to a linker that we don't run.
     } else if (const auto output = value_of("-o", argument)) {
       command_.output = *output;
     } else if (const auto language = value_of("-x", argument)) {

@@ -85,7 +85,7 @@ void Compiler::make_object(const Source& source, const std::string& output) {
   clang.emplace_back("--cuda-host-only");
   if (command_.relocatable_device_code) {
     const std::string host_object = scratch_.file("host.o");
-    run_clang(clang, source, {}, host_object);
+    run_clang(clang, source, {"-fno-lto"}, host_object);  // bitcode can't be given a section
     attach_device_code(host_object, bitcode, output, scratch_);
   } else {
     const std::string code_object = scratch_.file("device.so");

@@ -158,6 +158,16 @@ def test_device_code_links_across_objects_and_archives(project):
     assert project.output("./whole") == "42\n"
 
 
+@pytest.mark.parametrize("flag", ["--offload-new-driver", "-flto"])
+def test_relocatable_kernels_run_however_clang_is_told_to_link_them(project, flag):
+    project.write(
+        "main.cpp",
+        "#include <hip/hip_runtime.h>\n__device__ int value() { return 42; }" + PRINT_VALUE,
+    )
+    project.build("-fgpu-rdc", flag, "main.cpp")
+    assert project.output() == "42\n"
+
+
 def uses_precompiled_header(done):
     return done.stderr.count("-include-pch") == 2  # one for each side
 
