@@ -113,6 +113,17 @@ inline constexpr hipError_t kNullIn2DBinding =
     since(7, 0) ? hipErrorNotFound : hipErrorInvalidValue;
 inline constexpr const char* kRtcStandard = since(7, 0) ? "-std=c++17" : "-std=c++14";
 
+// The headers that hipRTC has built in, so that its programs use them with no #include.
+inline constexpr const char* kRtcHeaders[] = {
+    "hip_runtime.h",  "hip_fp16.h",
+#if HIT_SINCE_HIP(5, 6)
+    "hip_bfloat16.h", "hip_cooperative_groups.h",
+#endif
+#if HIT_SINCE_HIP(6, 0)
+    "hip_complex.h",  "hip_math_constants.h",
+#endif
+};
+
 #if HIT_SINCE_HIP(7, 0)
 inline constexpr hipError_t kNullChannelFormat = hipErrorInvalidChannelDescriptor;
 inline constexpr hipError_t kNullTextureReference = hipErrorInvalidTexture;

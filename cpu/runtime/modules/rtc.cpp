@@ -102,7 +102,10 @@ bool run_hipcc(Words words, const Words& more, const std::string& log) {
 
 std::string translation_unit(const Program& program) {
   std::ostringstream text;
-  text << "#include <hip/hip_runtime.h>\n#line 1 " << std::quoted(program.name) << '\n'
+  for (const char* header : hit::runtime::rocm::kRtcHeaders) {
+    text << "#include <hip/" << header << ">\n";
+  }
+  text << "#line 1 " << std::quoted(program.name) << '\n'
        << program.source << "\n#line 1 \"name expressions\"\n";
   int number = 0;
   for (const auto& [expression, lowered] : program.lowered_names) {

@@ -228,6 +228,17 @@ TEST_F(Kernels, AreFoundInALibrary) {
 }
 #endif
 
+TEST_F(Kernels, CompiledAtRunTimeNeedNoIncludeForWhatAmdBuildsIn) {
+  std::string source = "__global__ void k(float* x) { *x = __half2float(__float2half(*x));";
+  if (TESTED_HIP >= 506) {
+    source += "cooperative_groups::this_thread_block().sync(); *x = hip_bfloat16(*x);";
+  }
+  if (TESTED_HIP >= 600) source += "*x = hipCabsf(make_hipFloatComplex(*x, HIP_PI_F));";
+  hiprtcProgram program = nullptr;
+  EXPECT_EQ(compile((source + "}").c_str(), "k", &program), HIPRTC_SUCCESS);
+  EXPECT_EQ(hiprtcDestroyProgram(&program), HIPRTC_SUCCESS);
+}
+
 TEST_F(Kernels, ThatDoNotCompileNameTheirLine) {
   hiprtcProgram program = nullptr;
   EXPECT_EQ(compile("\n__global__ void k() { nothing(); }", "k", &program),
