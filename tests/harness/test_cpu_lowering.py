@@ -82,6 +82,9 @@ EVERY_HEADER = """
 #if __has_include(<hip/hip_fp8.h>)
 #include <hip/hip_fp8.h>
 #endif
+#if __has_include(<hip/hip_fp4.h>)  // hip_fp6.h can't be in the same file.
+#include <hip/hip_fp4.h>
+#endif
 """
 
 
