@@ -23,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     config = RunConfig.of(arguments)
-    clear_reports(config.written_files)
     root = absolute(config.operands[0])
     if is_project_build(root):
         # A configure that fails must not leave an old report where hit.toml has them.

@@ -10,7 +10,7 @@ from hit.platforms.cache import cache_root, digest
 from hit.platforms.machine import choose_platform
 from hit.report.writing import clear_reports
 from hit.run.build import claim_build_folder
-from hit.run.config import RunConfig, add_options
+from hit.run.config import add_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    clear_reports(RunConfig.of(arguments).written_files)  # A faulty hit.toml ends the run.
     config, settings = options.settle_paths(arguments)
     clear_reports(config.written_files)
     platform, _ = choose_platform(config.platform)

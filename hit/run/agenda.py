@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from hit import resources
 from hit.generate.jobs import Job
 from hit.plan.request import Request
 from hit.platforms.cache import digest
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _FILE = ".hit/agenda.pickle"
 # Shells and build tools set these as they go, and no plan reads them.
 _BOOKKEEPING = {"_", "PWD", "OLDPWD", "SHLVL", "HIT_ARGS", "MAKEFLAGS", "MAKELEVEL", "MFLAGS"}
-_BOOKKEEPING |= {"MAKEOVERRIDES", "MAKE_TERMOUT", "MAKE_TERMERR"}
+_BOOKKEEPING |= {"MAKEOVERRIDES", "MAKE_TERMOUT", "MAKE_TERMERR", "PYENV_DIR"}
 
 
 class Agenda(NamedTuple):
@@ -71,7 +72,7 @@ class Question(NamedTuple):
     def key(self) -> object:
         environment = {k: v for k, v in os.environ.items() if k not in _BOOKKEEPING}
         # The environment may hold secrets, and build folders get uploaded.
-        surroundings = digest([sorted(environment.items()), sys.version])
+        surroundings = digest([sorted(environment.items()), sys.version, resources.ROOT])
         return self._replace(config=self.config.for_planning()), surroundings
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from hit.errors import HitError
 from hit.generate.jobs import Demand, Job
 from hit.platforms.devices import run_one_kernel
 from hit.platforms.machine import Machine
@@ -70,6 +71,10 @@ class Runner:
             self._builds_awaited.append(len(builds))
             for build in builds:
                 self._users[build].append(index)
+        # A test may use what no test runs in a way that the plan cannot see, so all wait for that.
+        self._awaited_by_all = {
+            job.needs[0] for job in agenda.jobs if job.only_builds and not config.build_only
+        }
         self._builds = sorted(agenda.outputs, key=self._urgency_of_build, reverse=True)
         self._fates: dict[str, Failure | None] = {}
         self._builds_ended_at = math.inf if self._builds else 0.0
@@ -78,6 +83,7 @@ class Runner:
         self._holds: Callable[[Job], bool] = lambda _: False
         self._held: list[Job] = []
         self._for_every_test: list[str] = []
+        self._names: set[str] = set()
 
     @property
     def is_building(self) -> bool:
@@ -115,7 +121,7 @@ class Runner:
                 while news:
                     self._on_build_event(news.popleft())
                 # Fresh builds come first and at once, and the longest test may be of the last.
-                if self._has_seen_fresh_builds:
+                if self._has_seen_fresh_builds and not self._awaited_by_all:
                     for trial, lease in self._slots.starts(is_building=self.is_building):
                         self._start(trial, lease)
         return self._held
@@ -133,18 +139,16 @@ class Runner:
             yield
 
     def _urgency_of_build(self, build: str) -> tuple[bool, float, int]:
-        """A program of many cases or many tests likely keeps a device busy for longest.
-
-        What no test runs comes first, since a test may use it in a way that the plan cannot see.
-        """
+        """A program of many cases or many tests likely keeps a device busy for longest."""
         jobs = [self._agenda.jobs[index] for index in self._users[build]]
         seconds = (math.inf if job.cases else self._last_seconds.get(job.name, 0) for job in jobs)
-        return any(job.only_builds for job in jobs), max(seconds, default=0), len(jobs)
+        return build in self._awaited_by_all, max(seconds, default=0), len(jobs)
 
     def _on_build_event(self, event: BuildEvent) -> None:
         if isinstance(event, BuildEnded):
-            build = self._builds[event.index]
+            build = self._builds[event.number]
             self._fates[build] = event.failure
+            self._awaited_by_all.discard(build)
             if not self.is_building:
                 self._builds_ended_at = time.time()
             if not event.failure:
@@ -185,6 +189,9 @@ class Runner:
             self._enqueue(case, index)
 
     def _enqueue(self, job: Job, index: int) -> None:
+        if job.name in self._names:  # One verdict would take the place of the other.
+            raise HitError(f"two tests are named {job.name}", "rename the case or the other test")
+        self._names.add(job.name)
         if self._known and (entry := self._known.find(job.name)):
             kind = "hang" if entry.action == "skip" and not job.only_builds else "failure"
             job = job._replace(options=(*job.options, f"--known-{kind}={entry.reason}"))

@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import ROOT
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from hit.commands import options
 from hit.generate.jobs import Demand
 from hit.run.config import RunConfig
+from hit.run.launchers import Launchers
 from hit.run.slots import Slots
 
 
@@ -25,6 +28,12 @@ def test_a_test_starts_while_another_is_being_built(hit, tree):
     tree.script("a", "touch ran; echo PASSED")
     slow_build(tree, until="ran")
     assert hit.run(tree, "-j2").verdicts == {"a": "passed", "z": "passed"}
+
+
+def test_a_test_waits_for_a_build_that_belongs_to_no_test(hit, tree):
+    tree.script("a", "cat directed_tests/data")
+    tree.source("z.cpp", "BUILD_CMD: data sleep 1 && echo PASSED > %T/data")
+    assert hit.run(tree, "-j2").verdicts == {"a": "passed"}
 
 
 def test_a_timeout_beside_builds_is_tried_again_after_them(hit, tree):
@@ -70,6 +79,30 @@ def test_a_test_that_kills_its_launcher_fails_alone(hit, tree):
     assert outcome.tests["a2"]["reason"] == "no verdict: its launcher was killed"
 
 
+def test_a_warning_of_the_loader_is_no_answer(hit, tree):
+    tree.script("a", "echo PASSED")
+    hit.run(tree)
+    real = hit.build / ".hit/tools/bin/hit-launch"
+    tree.write("bin/hit-launch", f'#!/bin/sh\necho warning >&2; exec {real} "$@"').chmod(0o755)
+    with Launchers(tree.root, hit.build) as launchers:
+        launchers.start("a", ["--", "directed_tests/a"])
+        assert [answer.status for _, answer in launchers.answers()] == ["passed"]
+
+
+def test_a_case_never_takes_the_name_of_another_test(hit, tree):
+    tree.script("a", "echo hit-case: b; sleep 0.2; echo PASSED", "TEST_CASES: %t")
+    tree.script("c", "exit 1", "TEST_NAMED: %t a/b")
+    outcome = hit.run(tree)
+    assert outcome.status == 2 and "two tests are named directed_tests/a/b.tst" in outcome.stderr
+
+
+def test_an_unbuilt_program_fails_for_the_cases_that_its_text_hides(hit, tree):
+    body = 'TEST_CASE("plain") {}\nTEMPLATE_TEST_CASE("typed", "", int) {}'
+    tree.source("a.cpp", "BUILD_CMD: %t false %S/%s -o %T/%t", "TEST_CASES: %t", body=body)
+    tree.script("int", "echo PASSED")
+    assert hit.run(tree, "-R", "int").verdicts == {"a": "build-failed", "int": "passed"}
+
+
 def planned_at(build):
     return (build / ".hit/agenda.pickle").stat().st_mtime_ns
 
@@ -92,6 +125,18 @@ def test_a_run_plans_again_only_after_a_change(hit, tree):
     assert hit.run(tree).verdicts == {"sub/b": "passed"}
     (hit.build / ".hit/agenda.pickle").write_bytes(b"\x80\x04cut short")
     assert hit.run(tree).verdicts == {"sub/b": "passed"}
+
+
+def test_another_copy_of_hit_makes_its_own_plan(hit, tree):
+    tree.script("a", "echo PASSED")
+    hit.run(tree)
+    before, copy = planned_at(hit.build), hit.folder / "copy"
+    for name in ("bin", "hit"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("cmake", "cpu", "launcher", "precompile", "tests"):
+        (copy / name).symlink_to(ROOT / name)
+    hit.program = (sys.executable, str(copy / "bin/hit"))
+    assert hit.run(tree).verdicts == {"a": "passed"} and planned_at(hit.build) != before
 
 
 def test_a_stored_plan_repeats_its_warnings_and_keeps_no_secret(hit, tree):

@@ -207,7 +207,8 @@ TEST_F(Kernels, AreFoundInALibrary) {
   hipKernel_t kernel = nullptr, listed = nullptr;
   const char* name = nullptr;
   unsigned count = 0;
-  EXPECT_OK(hipLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  hipJitOption* no_options = nullptr;  // A bare null fits two overloads.
+  EXPECT_OK(hipLibraryLoadData(&library, code.data(), no_options, nullptr, 0, nullptr, nullptr, 0));
   EXPECT_OK(hipLibraryGetKernelCount(&count, library));
   EXPECT_OK(hipLibraryGetKernel(&kernel, library, "one"));
   EXPECT_OK(hipLibraryEnumerateKernels(&listed, 1, library));
@@ -226,6 +227,17 @@ TEST_F(Kernels, AreFoundInALibrary) {
   EXPECT_EQ(hipKernelGetName(&name, kernel), hipErrorInvalidHandle);
 }
 #endif
+
+TEST_F(Kernels, CompiledAtRunTimeNeedNoIncludeForWhatAmdBuildsIn) {
+  std::string source = "__global__ void k(float* x) { *x = __half2float(__float2half(*x));";
+  if (TESTED_HIP >= 506) {
+    source += "cooperative_groups::this_thread_block().sync(); *x = hip_bfloat16(*x);";
+  }
+  if (TESTED_HIP >= 600) source += "*x = hipCabsf(make_hipFloatComplex(*x, HIP_PI_F));";
+  hiprtcProgram program = nullptr;
+  EXPECT_EQ(compile((source + "}").c_str(), "k", &program), HIPRTC_SUCCESS);
+  EXPECT_EQ(hiprtcDestroyProgram(&program), HIPRTC_SUCCESS);
+}
 
 TEST_F(Kernels, ThatDoNotCompileNameTheirLine) {
   hiprtcProgram program = nullptr;
