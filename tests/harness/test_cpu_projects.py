@@ -65,6 +65,9 @@ def project(tmp_path_factory):
     lists = """
         project(p LANGUAGES CXX HIP)
         find_package(hip REQUIRED PATHS /usr NO_DEFAULT_PATH)
+        if(NOT HIP_COMPILER STREQUAL "clang" OR NOT HIP_CXX_COMPILER MATCHES "clang")
+          message(FATAL_ERROR "ROCm's own libraries stop here")
+        endif()
         add_library(static STATIC kernel.hip)
         add_library(shared SHARED kernel.hip)
         add_library(device SHARED kernel.cpp)
