@@ -15,8 +15,13 @@ if(can_link_statically)
 endif()
 
 # Most of a file's compile time goes to the C++ library's headers, and every cold start waits for it.
-set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
+# With many cores it is quicker to compile the files side by side.
+include(ProcessorCount)
+ProcessorCount(cores)
+if(cores LESS 8)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
+endif()
 include_directories(../precompile)
 
 add_library(supervision STATIC

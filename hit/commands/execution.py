@@ -13,6 +13,7 @@ from pathlib import Path
 from hit.errors import HitError
 from hit.files import exclusive_use
 from hit.plan.request import Request
+from hit.platforms.devices import driver_held_open
 from hit.platforms.machine import Machine, Wishes, prepare
 from hit.processes import discard_output
 from hit.report import is_on_github
@@ -50,6 +51,8 @@ def execute(
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
         if for_ctest is None and not config.no_build:
             configure_own_project(root)
+        if not (config.build_only or config.slurm):
+            held.enter_context(driver_held_open(machine.toolchain, machine.devices))
         counts = None
         if config.coverage and not config.build_only:
             from tempfile import TemporaryDirectory

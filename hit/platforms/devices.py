@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +14,14 @@ from hit.platforms.cache import cache_root, cached, contents_of, cxx, identity_o
 from hit.platforms.gpus import advice_on_devices
 from hit.platforms.table import PLATFORMS
 from hit.platforms.toolchain import Toolchain
-from hit.processes import output_of
+from hit.processes import output_of, started
 
 _PROBES = resources.LAUNCHER / "probe"
 _SECONDS_TO_ANSWER = 60
 _SECONDS_THROUGH_A_LAUNCHER = 600
 """`srun` waits in a queue, and an emulator is slow."""
 _LINES_SHOWN = 10
+_END_WITH_US = {"HIT_END_WITH_PARENT": "1"}
 # A launcher may print anything before a line of the probe's, and between them.
 _DEVICE = re.compile(r"<hit-device\t(\d+)\t(.*)\t(.*)>")
 _MASK = re.compile(r"<hit-mask\t(\w+)\t(.*)>")
@@ -48,9 +50,7 @@ def gpu_vendors_present() -> dict[str, str]:
 
 def probe_devices(toolchain: Toolchain) -> list[Device]:
     """Also tells the toolchain if its launcher sets a device mask."""
-    command = [cxx(), *toolchain.host_flags(), str(_PROBES / "devices.cpp")]
-    program = _built("device-probe", toolchain, command + toolchain.host_libraries())
-    probe = [str(program), *toolchain.mask_variables]
+    probe = [_device_probe(toolchain), *toolchain.mask_variables]
     output = _run(toolchain, probe)
     # A launcher may run several copies, which list the same devices.
     rows = {int(index): row for index, *row in _DEVICE.findall(output)}
@@ -69,6 +69,19 @@ def run_one_kernel(toolchain: Toolchain, devices: list[Device]) -> str | None:
     if "<hit-passed>" in output:
         return None
     return _cause(output) or "the test kernel crashed"
+
+
+def driver_held_open(toolchain: Toolchain, devices: list[Device]) -> AbstractContextManager[object]:
+    """Spares each test the driver's start. It makes no context, and so takes no GPU's memory."""
+    if not toolchain.driver_stops_when_idle or toolchain.launcher or not devices:
+        return nullcontext()
+    environment = toolchain.environment() | _END_WITH_US
+    return started([_device_probe(toolchain), "--hold"], environment, watches_us=True)
+
+
+def _device_probe(toolchain: Toolchain) -> str:
+    command = [cxx(), *toolchain.host_flags(), str(_PROBES / "devices.cpp")]
+    return str(_built("device-probe", toolchain, command + toolchain.host_libraries()))
 
 
 def _launcher_sets_a_mask(toolchain: Toolchain, probe: list[str], output: str) -> bool:
@@ -102,8 +115,7 @@ def _run(
     """The exit status is left out, as a launcher may give its own."""
     environment = {**toolchain.environment(), **(variables or {})}
     if not toolchain.launcher:
-        environment["HIT_END_WITH_PARENT"] = "1"
-        return output_of(probe, environment, _SECONDS_TO_ANSWER, watches_us=True)[1]
+        return output_of(probe, environment | _END_WITH_US, _SECONDS_TO_ANSWER, watches_us=True)[1]
     # A profiler leaves files in its working folder.
     with tempfile.TemporaryDirectory(prefix="probe-", dir=cache_root()) as folder:
         command = [*toolchain.launcher, *probe]

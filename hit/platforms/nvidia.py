@@ -22,6 +22,8 @@ _ERRORS_SHOWN = 3
 
 @dataclass(kw_only=True)
 class Nvidia(Toolchain):
+    """One HIP and one CUDA, with our bridge between their headers."""
+
     platform = "nvidia"
     options_section = "NVCC_OPTIONS"
     mask_variables = ("CUDA_VISIBLE_DEVICES",)
@@ -29,6 +31,7 @@ class Nvidia(Toolchain):
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
     default_standard = ()  # nvcc follows g++, which has C++17 from version 11 on.
     is_slow_to_trace = True  # nvcc preprocesses each source three times.
+    driver_stops_when_idle = True
 
     cuda: Cuda
     header_flags: list[str]

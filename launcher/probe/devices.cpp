@@ -1,9 +1,12 @@
 // probe VARIABLE...: prints those of these device masks that are set, then each visible device, or
 // why there is none. The brackets set its words apart from what a launcher prints.
+// probe --hold: opens the driver, and waits to be ended.
 #include <hip/hip_runtime_api.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "parent.h"
 
@@ -22,6 +25,7 @@ int main(int argc, char** argv) {
   int count = 0;
   if (const hipError_t error = hipGetDeviceCount(&count)) return report(error);
   if (count == 0) return report(hipErrorNoDevice);
+  if (argc == 2 && std::strcmp(argv[1], "--hold") == 0) return pause();
   for (int index = 0; index < count; ++index) {
     hipDeviceProp_t device;
     if (const hipError_t error = hipGetDeviceProperties(&device, index)) return report(error);

@@ -1,6 +1,7 @@
 """Finding CUDA, and building for NVIDIA GPUs where there is none."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -213,3 +214,34 @@ def test_nvcc_is_reused_by_its_headers_and_traced_where_those_do_not_tell_all(hi
     tree.write("v.h", "#error It hides the other.")
     (tree / "data").unlink()
     assert hit.run(*arguments).verdicts == {"a": "build-failed", "b": "build-failed"}
+
+
+DRIVER = """
+    #include <cuda_runtime_api.h>
+    #include <fstream>
+    #include <unistd.h>
+    cudaError_t cudaGetDeviceCount(int* count) {
+      std::ofstream(CLIENTS, std::ios::app) << getpid() << std::endl;
+      return *count = 1, cudaSuccess;
+    }
+    cudaError_t cudaGetDeviceProperties(cudaDeviceProp* device, int) {
+      *device = {"Pretended GPU"};
+      return device->major = 8, cudaSuccess;
+    }
+    cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int) {
+      return *value = 0, cudaSuccess;
+    }
+"""
+
+
+def test_the_driver_is_held_open_while_tests_run_and_no_longer(hit, tree, hip, cuda, tmp_path):
+    driver, clients = tmp_path / "driver.so", tmp_path / "clients"
+    flags = [*(f"-I{each}" for each in cuda.include_folders), f'-DCLIENTS="{clients}"', "-xc++"]
+    source = tree.write("driver.txt", DRIVER)
+    subprocess.run(["c++", *flags, "-shared", "-fPIC", source, "-o", driver], check=True)
+    # The first client is the probe for devices.
+    waits = f"until [ $(wc -l < {clients}) = 2 ]; do sleep 0.05; done"
+    tree.script("a", f"{waits}; kill -0 $(tail -n 1 {clients}) && echo PASSED")
+    outcome = hit.run(tree, "--platform=nvidia", "--timeout=30", env={"LD_PRELOAD": str(driver)})
+    assert outcome.status == 0 and "Pretended GPU" in outcome.stdout
+    assert not Path("/proc", clients.read_text().split()[-1]).exists()
