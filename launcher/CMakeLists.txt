@@ -5,7 +5,8 @@ project(hit_launcher LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-Wall -Wextra)
+# These tools spend their time in system calls, and -O1 compiles a third faster than -O2.
+add_compile_options(-Wall -Wextra -O1)
 
 # Loading the C++ library would be most of what a launch costs. Not every system has a static one.
 include(CheckLinkerFlag)
@@ -15,13 +16,8 @@ if(can_link_statically)
 endif()
 
 # Most of a file's compile time goes to the C++ library's headers, and every cold start waits for it.
-# With many cores it is quicker to compile the files side by side.
-include(ProcessorCount)
-ProcessorCount(cores)
-if(cores LESS 8)
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
-endif()
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 4)
 include_directories(../precompile)
 
 add_library(supervision STATIC
