@@ -1,0 +1,140 @@
+# Tells hit about the project's own targets and tests, in files under .hit/cmake.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.25)
+
+# An imported target is known only in its folder and below. A scope is a library in the calling
+# folder, which looks up there the names that its consumer asks for.
+function(_hit_scope result)
+  get_directory_property(scope _HIT_SCOPE)
+  if(NOT scope)
+    string(MD5 scope "${CMAKE_CURRENT_BINARY_DIR}")
+    set(scope hit.scope.${scope})
+    set_property(DIRECTORY PROPERTY _HIT_SCOPE ${scope})
+    add_library(${scope} INTERFACE)
+    set_property(TARGET ${scope} PROPERTY INTERFACE_LINK_LIBRARIES "$<TARGET_PROPERTY:_HIT_LOCAL>")
+    cmake_language(DEFER CALL _hit_note_imported_libraries)
+  endif()
+  set(${result} ${scope} PARENT_SCOPE)
+endfunction()
+
+function(_hit_note_imported_libraries)
+  get_directory_property(scope _HIT_SCOPE)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}")
+  while(folder)
+    get_directory_property(names DIRECTORY "${folder}" IMPORTED_TARGETS)
+    foreach(name IN LISTS names)
+      _hit_kind_of(kind ${name})
+      if(kind STREQUAL "library")
+        set_property(TARGET ${scope} APPEND PROPERTY _HIT_IMPORTED ${name})
+      endif()
+    endforeach()
+    get_directory_property(folder DIRECTORY "${folder}" PARENT_DIRECTORY)
+  endwhile()
+endfunction()
+
+# library if it can be linked, other if it can only be built, and none.
+function(_hit_kind_of result name)
+  set(${result} none PARENT_SCOPE)
+  if(TARGET "${name}")
+    get_property(type TARGET "${name}" PROPERTY TYPE)
+    get_property(ours GLOBAL PROPERTY _HIT_TARGETS)
+    if(type MATCHES "^(STATIC|SHARED|OBJECT|INTERFACE|UNKNOWN)_LIBRARY$")
+      set(${result} library PARENT_SCOPE)
+    elseif(NOT name IN_LIST ours)
+      set(${result} other PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+# CMake can't list aliases, so the scanner asks about each name that may be a target.
+function(_hit_answer_questions)
+  set(file "${CMAKE_BINARY_DIR}/.hit/cmake/questions.txt")
+  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake")
+  file(APPEND "${file}" "")
+  _hit_watch("${file}")
+  file(STRINGS "${file}" questions)
+  set(answers "")
+  foreach(question IN LISTS questions)
+    if(question MATCHES "^([^ ]+) (.+)$" AND TARGET "${CMAKE_MATCH_1}")
+      set(name "${CMAKE_MATCH_2}")
+      get_property(imported TARGET "${CMAKE_MATCH_1}" PROPERTY _HIT_IMPORTED)
+      _hit_kind_of(kind "${name}")
+      if(kind STREQUAL "none" AND name IN_LIST imported)
+        set(kind local)
+      endif()
+      string(APPEND answers "${question} ${kind}\n")
+    endif()
+  endforeach()
+  file(WRITE "${CMAKE_BINARY_DIR}/.hit/cmake/answers.txt" "${answers}")
+endfunction()
+
+function(_hit_configuration result)
+  get_property(has_several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(configuration "${CMAKE_BUILD_TYPE}")
+  if(has_several AND CMAKE_DEFAULT_BUILD_TYPE)
+    set(configuration "${CMAKE_DEFAULT_BUILD_TYPE}")
+  elseif(has_several)
+    list(GET CMAKE_CONFIGURATION_TYPES 0 configuration)
+  endif()
+  set(${result} "${configuration}" PARENT_SCOPE)
+endfunction()
+
+# A program without code that uses some targets, so that CMake works out what they bring.
+# hit/generate/usage.py reads its flags and its link line. Building it only builds what it uses.
+function(_hit_consumer target)
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "library;local;other")
+  set(base "${CMAKE_BINARY_DIR}/.hit/cmake/${target}")
+  add_executable(${target} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  _hit_configuration(configuration)
+  string(TOUPPER "${configuration}" suffix)
+  # The empty ones would start with the top folder's settings.
+  set_target_properties(${target} PROPERTIES
+    INCLUDE_DIRECTORIES "" COMPILE_OPTIONS "" LINK_DIRECTORIES "" CXX_LINKER_LAUNCHER ""
+    LINK_LIBRARIES "${_library}" _HIT_LOCAL "${_local}"
+    LINKER_LANGUAGE CXX LINK_OPTIONS "--hit-consumer=${target}" ENABLE_EXPORTS OFF
+    SKIP_BUILD_RPATH OFF BUILD_WITH_INSTALL_RPATH OFF BUILD_RPATH_USE_ORIGIN OFF
+    LINK_WHAT_YOU_USE OFF INTERPROCEDURAL_OPTIMIZATION OFF AUTOMOC OFF AUTOUIC OFF AUTORCC OFF
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake"
+    RULE_LAUNCH_LINK "sh -c 'rm -f .hit/cmake/${target}.failed'")
+  if(_other)
+    add_dependencies(${target} ${_other})
+  endif()
+  set(text "")
+  foreach(property IN ITEMS INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
+                            COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
+    string(APPEND text "${property} $<JOIN:$<TARGET_PROPERTY:${target},${property}>,\n${property} >\n")
+  endforeach()
+  file(GENERATE OUTPUT "${base}.$<COMPILE_LANGUAGE>.txt" CONTENT "${text}" TARGET ${target}
+    CONDITION "$<CONFIG:${configuration}>")
+  set_property(GLOBAL APPEND PROPERTY _HIT_CONSUMERS ${target})
+endfunction()
+
+# Whether the project has tests of its own. If so, lists its programs, which those may run.
+function(_hit_note_other_tests result)
+  set(has_tests "")
+  set(text "")
+  set(folders "${CMAKE_BINARY_DIR}")
+  while(folders)
+    list(POP_FRONT folders folder)
+    foreach(property IN ITEMS SUBDIRECTORIES BUILDSYSTEM_TARGETS TESTS TEST_INCLUDE_FILE
+                              TEST_INCLUDE_FILES)
+      get_directory_property(${property} DIRECTORY "${folder}" ${property})
+    endforeach()
+    list(APPEND folders ${SUBDIRECTORIES})
+    if(NOT "${TESTS}${TEST_INCLUDE_FILE}${TEST_INCLUDE_FILES}" STREQUAL "")
+      set(has_tests yes)
+    endif()
+    foreach(target IN LISTS BUILDSYSTEM_TARGETS)
+      get_property(type TARGET ${target} PROPERTY TYPE)
+      if(type STREQUAL "EXECUTABLE")
+        string(APPEND text "${target} $<TARGET_FILE:${target}>\n")
+      endif()
+    endforeach()
+  endwhile()
+  if(has_tests)
+    _hit_configuration(configuration)
+    file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/.hit/cmake/programs.txt" CONTENT "${text}"
+      CONDITION "$<CONFIG:${configuration}>")
+  endif()
+  set(${result} "${has_tests}" PARENT_SCOPE)
+endfunction()

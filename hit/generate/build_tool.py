@@ -1,0 +1,42 @@
+"""The Make or Ninja of a configured build folder."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from hit.processes import started
+
+
+class BuildTool:
+    """Builds a project's own targets."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.is_ninja = "Ninja" in cache_value(root, "CMAKE_GENERATOR")
+        program = cache_value(root, "CMAKE_MAKE_PROGRAM") or ("ninja" if self.is_ninja else "make")
+        self.command = [program, "-C", str(root)]
+
+    def failure_of(self, targets: Sequence[str], jobs: int) -> str | None:
+        """Builds as much of them as it can, and returns its output if that was not all."""
+        go_on = "-k0" if self.is_ninja else "-ks"
+        # CMake may run again for the plan that we have just written, and must not replace it.
+        variables = {"HIT_PLANNED": str(self.root.resolve())}
+        with started([*self.command, go_on, f"-j{jobs}", *targets], variables) as process:
+            output = process.communicate()[0]
+        return output if process.returncode else None
+
+    def failures_among(self, targets: Sequence[str], jobs: int) -> dict[str, str]:
+        if not targets or (output := self.failure_of(targets, jobs)) is None:
+            return {}
+        if len(targets) == 1:
+            return {targets[0]: output}
+        outputs = {target: self.failure_of([target], jobs) for target in targets}
+        return {target: output for target, output in outputs.items() if output is not None}
+
+
+def cache_value(root: Path, name: str) -> str:
+    cache = root / "CMakeCache.txt"
+    text = os.fsdecode(cache.read_bytes()) if cache.is_file() else ""
+    entry = re.search(rf"^{name}:\w+=(.*)", text, re.MULTILINE)
+    return entry[1] if entry else ""

@@ -1,0 +1,219 @@
+"""A project's own CTest tests. One CTest runs them all, so their properties and fixtures hold."""
+
+import json
+import os
+import re
+import tempfile
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from xml.etree import ElementTree
+
+from hit.errors import HitError
+from hit.generate.build_tool import BuildTool
+from hit.generate.project import FROM_CMAKE
+from hit.plan.selection import Filter
+from hit.platforms.machine import Machine
+from hit.processes import available_cores, output_of, started
+from hit.report.events import Built, Noted, Progressed, Reporter, TestJudged, TestsFound
+from hit.report.results import Result, Status
+from hit.run.config import DEFAULT_TIMEOUT, RunConfig
+from hit.run.launchers import launcher_in
+from hit.run.runner import FailedFast
+
+if TYPE_CHECKING:
+    from hit.plan.known_failures import KnownFailures
+
+# CTest 3.25's JUnit file doesn't tell a crash or a timeout from a failure.
+_BAD_END = re.compile(r"^ *(?:\d+/\d+ +)?Test +#(\d+): .*\*\*\*(.*?) +[\d.]+ sec$", re.MULTILINE)
+_ERROR = re.compile(r"^.*(?:error\b|: Failure$|undefined reference).*", re.MULTILINE | re.I)
+_MOST_OUTPUT = str(1 << 20)
+
+
+class OtherTest(NamedTuple):
+    """A test as CTest lists it."""
+
+    name: str
+    """Made distinct, since two folders may use one."""
+    ctest_name: str
+    number: int
+    command: list[str]
+    place: str
+
+
+class OtherTests:
+    """Builds, lists and runs them, and tells `emit` of their verdicts."""
+
+    def __init__(
+        self,
+        root: Path,
+        build_type: str,
+        machine: Machine,
+        config: RunConfig,
+        known: "KnownFailures | None",
+        emit: Reporter,
+    ) -> None:
+        self._root, self._machine, self._config = root, machine, config
+        self._known, self._emit = known, emit
+        self._ctest = ["ctest", "--test-dir", str(root), *(["-C", build_type] * bool(build_type))]
+        settings = (each.split("=", 1) for each in machine.toolchain.test_settings())
+        self._variables = {"HIT_ONLY_OTHER_TESTS": str(root.resolve()), **dict(settings)}
+
+    def prepare(self, wanted: Filter) -> list[OtherTest]:
+        """Returns the selected tests that can run. Their list is known only once they are built."""
+        broken, failure = ({}, None) if self._config.no_build else self._build()
+        tests, ready = self._listed(wanted), []
+        if not self._config.build_only:
+            self._emit(TestsFound([test.name for test in tests]))
+        for test in tests:
+            if found := next((broken[e] for e in (test.name, *test.command) if e in broken), None):
+                self._judge(_unbuilt(test.name, *found, test.place))
+            else:
+                ready.append(test)
+        # Any of them may use what did not build, and find an old copy of it.
+        if failure is not None and tests and ready == tests:
+            self._judge(_unbuilt("all", "the target all", failure, ""))
+        elif failure is None:
+            self._emit(Built("all"))
+        return ready
+
+    def run(self, tests: list[OtherTest]) -> None:
+        config, waiting = self._config, defaultdict[str, list[OtherTest]](list)
+        for test in tests:
+            entry = self._known and self._known.find(test.name)
+            if entry and entry.action == "skip":
+                self._judge(Result(test.name, Status.SKIPPED, f"a known failure: {entry.reason}"))
+            else:
+                waiting[test.ctest_name].append(test)
+        if not waiting:
+            return
+        if config.launcher or config.test_arguments or self._machine.toolchain.sanitizer_command():
+            lacking = "--launcher, the arguments after --, and compute-sanitizer"
+            self._emit(Noted(f"the project's own CTest tests run without {lacking}"))
+        self._emit(Progressed("running the project's own CTest tests"))
+        start = time.time()
+        cases, bad_ends = self._cases([test.number for each in waiting.values() for test in each])
+        results = []
+        for case in cases:
+            name = case.get("name", "")
+            # CTest adds the fixtures of what is selected.
+            test = waiting[name].pop(0) if waiting[name] else OtherTest(name, name, 0, [], "")
+            result = _result(test, case, bad_ends.get(str(test.number), ""))
+            results.append(replace(result, started=start))
+        for result in sorted(results, key=lambda each: each.status.fails_the_run):
+            self._judge(result)
+
+    def _build(self) -> tuple[dict[str, tuple[str, str]], str | None]:
+        """Each broken program with its log, by the words that mean it; and the log of them all."""
+        self._emit(Progressed("building the project's own tests", is_build=True))
+        lines = os.fsdecode((self._root / FROM_CMAKE / "programs.txt").read_bytes()).splitlines()
+        # Only this listing names a program that doesn't exist yet.
+        listing = self._ask_ctest("-N", "-V")
+        # CMake's GoogleTest and Catch modules add this test while their program is missing.
+        programs = {
+            target: (path, f"{target}_NOT_BUILT")
+            for target, _, path in (line.partition(" ") for line in lines)
+            if re.search(rf'{re.escape(path)}(?=["\s]|$)| {re.escape(target)}_NOT_BUILT', listing)
+            or path.replace(" ", "\\ ") + " " in listing
+        }
+        tool, jobs = BuildTool(self._root), self._config.jobs or available_cores()
+        if (failure := tool.failure_of(["all", *programs], jobs)) is None:
+            return {}, None
+        logs = tool.failures_among(list(programs), jobs)
+        return {word: (name, log) for name, log in logs.items() for word in programs[name]}, failure
+
+    def _ask_ctest(self, *options: str) -> str:
+        has_worked, output = output_of([*self._ctest, *options], self._variables, timeout=600)
+        if not has_worked:
+            raise HitError(f"CTest could not list the project's own tests:\n{output}")
+        return output
+
+    def _listed(self, wanted: Filter) -> list[OtherTest]:
+        # The project's scripts may print before the listing does.
+        text = self._ask_ctest("--show-only=json-v1")
+        listing = json.JSONDecoder().raw_decode(text, f"\n{text}".rindex("\n{\n"))[0]
+        tests, seen = [], Counter[str]()
+        for number, test in enumerate(listing["tests"], 1):
+            seen[name := test["name"]] += 1
+            distinct = name if seen[name] == 1 else f"{name} ({seen[name]})"
+            properties = {each["name"]: each["value"] for each in test.get("properties", [])}
+            # What a program that didn't build would have listed may be among the selected.
+            is_stand_in = name.endswith("_NOT_BUILT") and wanted.names is None
+            if wanted.admits(distinct, properties.get("LABELS", [])) or (
+                is_stand_in and not wanted.exclude and not wanted.include
+            ):
+                graph, place = listing["backtraceGraph"], ""
+                if "backtrace" in test and "line" in (node := graph["nodes"][test["backtrace"]]):
+                    place = f"{graph['files'][node['file']]}:{node['line']}"
+                tests.append(OtherTest(distinct, name, number, test.get("command", []), place))
+        return tests
+
+    def _cases(self, numbers: list[int]) -> tuple[list[ElementTree.Element], dict[str, str]]:
+        """Also returns how each test's last bad attempt ended, by its number."""
+        config, toolchain = self._config, self._machine.toolchain
+        # Nothing says that they can run side by side, so they do only if asked to.
+        jobs = config.jobs if self._machine.has_private_devices else config.jobs_per_gpu
+        words = [*self._ctest, f"-j{jobs or 1}", "--timeout", str(config.timeout or DEFAULT_TIMEOUT)]
+        words += ["--test-output-size-failed", _MOST_OUTPUT, "--test-output-size-passed", _MOST_OUTPUT]
+        words += ["--stop-on-failure"] * (config.fail_fast and not self._known)
+        if config.repeat > 1:
+            words += ["--repeat", f"until-fail:{config.repeat}"]
+        elif config.retries:
+            words += ["--repeat", f"until-pass:{config.retries + 1}"]
+        if config.devices:
+            masks = [f"--mask={variable}" for variable in toolchain.mask_variables]
+            masks.append(f"--devices={','.join(map(str, config.devices))}")
+            words = [launcher_in(self._machine.tools), *masks, "--debugger=env", "--", *words]
+        with tempfile.TemporaryDirectory(prefix="hit-") as folder:
+            chosen, report = Path(folder, "numbers"), Path(folder, "junit.xml")
+            chosen.write_text(",".join(map(str, [0, 0, 0, *numbers])))
+            words += ["-I", str(chosen), "--output-junit", str(report)]
+            with started(words, self._variables) as process:
+                output = process.communicate()[0]
+            if not report.is_file():
+                raise HitError(f"CTest could not run the project's own tests:\n{output}")
+            return list(ElementTree.parse(report).iter("testcase")), dict(_BAD_END.findall(output))
+
+    def _judge(self, result: Result) -> None:
+        if self._known and (entry := self._known.find(result.name)):
+            if result.status is Status.PASSED:
+                reason = f"passed, but is listed as a known failure: {entry.reason}"
+                result = replace(result, status=Status.XPASS, reason=reason)
+            elif result.status in (Status.FAILED, Status.CRASHED, Status.BUILD_FAILED):
+                reason = f"{entry.reason} ({result.reason})"
+                result = replace(result, status=Status.XFAIL, reason=reason)
+        self._emit(TestJudged(replace(result, rerun=self._config.rerun_command(result.name))))
+        if self._config.fail_fast and result.status.fails_the_run:
+            raise FailedFast
+
+
+def _with_cause(reason: str, output: str) -> str:
+    error = _ERROR.search(output)
+    return f"{reason}: {error[0].strip()[:300]}" if error else reason
+
+
+def _unbuilt(name: str, target: str, log: str, place: str) -> Result:
+    diagnostics = "\n".join(line for line in log.splitlines() if "error:" in line) or log
+    reason = _with_cause(f"{target} did not build", diagnostics)
+    return Result(name, Status.BUILD_FAILED, reason, output=log, place=place)
+
+
+def _result(test: OtherTest, case: ElementTree.Element, bad_end: str) -> Result:
+    output = case.findtext("system-out", "")
+    said = "".join(each.get("message", "") for each in case.iter("skipped"))
+    match case.get("status"):
+        case "run" if bad_end:
+            status, reason = Status.FLAKY, f"passed on a retry, after CTest said {bad_end}"
+        case "run":
+            status, reason = Status.PASSED, ""
+        case "disabled":
+            status, reason = Status.SKIPPED, "it is disabled"
+        case "notrun":
+            status, reason = Status.SKIPPED if said.startswith("SKIP_") else Status.FAILED, said
+        case _:
+            kinds = {"Timeout": Status.TIMEOUT, "Exception": Status.CRASHED}
+            status = kinds.get(bad_end.partition(":")[0], Status.FAILED)
+            reason = _with_cause(f"CTest says {' '.join(bad_end.split()) or 'Failed'}", output)
+    return Result(test.name, status, reason, float(case.get("time", 0)), output, test.place)
