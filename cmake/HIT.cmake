@@ -3,11 +3,13 @@
 #   hit_add_directory_recursive([<config>] <dir> <label> [<parent target>])
 #   hit_add_directory(<dir> <label>)
 #   hit_add_files([<config>] <dir> <label> <parent target> <file>...)
+#   hit_link_libraries(<label>[/<folder>] <library>...)
 #
 # The calls only take notes. One scanner process reads them when the top folder is done.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/HITTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/HITProject.cmake")
 
 # In the cache, so that they reach a project that has us as a subfolder.
 set(HIP_CTEST_CONFIG_DEFAULT "default" CACHE INTERNAL "")
@@ -28,6 +30,22 @@ function(hit_add_files)
   _hit_note_call(files "${ARGV}")
 endfunction()
 
+function(hit_link_libraries label)
+  if(ARGC LESS 2 OR ARGV1 MATCHES "^(PRIVATE|PUBLIC|INTERFACE)$")
+    message(FATAL_ERROR "hit_link_libraries: expected <label> <library>...")
+  endif()
+  get_property(earlier GLOBAL PROPERTY _HIT_LINKED)
+  _hit_consumer_name(consumer "${earlier} ${label}")
+  add_library(${consumer}.list INTERFACE)
+  target_link_libraries(${consumer}.list INTERFACE ${ARGN})
+  # Only a direct user of an object library gets its objects.
+  get_property(libraries TARGET ${consumer}.list PROPERTY INTERFACE_LINK_LIBRARIES)
+  set_property(TARGET ${consumer}.list PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT "${libraries}")
+  list(JOIN ARGN ", " title)
+  set_property(GLOBAL APPEND PROPERTY _HIT_LINKED
+    "suite ${consumer} ${consumer}.list ${label}\t${title}")
+endfunction()
+
 function(_hit_note_call kind arguments)
   # <config> came later than the rest, so it is known by its value and by the folder after it.
   set(configuration default)
@@ -44,7 +62,17 @@ function(_hit_note_call kind arguments)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 
   set(note "kind ${kind}\nconfiguration ${configuration}\nfolder ${folder}\n")
-  string(APPEND note "label ${label}\nparent ${parent}\n")
+  _hit_scope(scope)
+  string(APPEND note "label ${label}\nparent ${parent}\nscope ${scope}\n")
+  foreach(language IN ITEMS CXX HIP)
+    set(dialect gnu)
+    if(DEFINED CMAKE_${language}_EXTENSIONS AND NOT CMAKE_${language}_EXTENSIONS)
+      set(dialect c)
+    endif()
+    if(CMAKE_${language}_STANDARD)
+      string(APPEND note "standard-${language} ${dialect}++${CMAKE_${language}_STANDARD}\n")
+    endif()
+  endforeach()
   get_directory_property(includes INCLUDE_DIRECTORIES)
   get_directory_property(definitions COMPILE_DEFINITIONS)
   _hit_append_fields(note file "${arguments}")
@@ -90,7 +118,8 @@ function(_hit_scan)
   if(NOT HIT_PYTHON)
     message(FATAL_ERROR "hit needs Python 3.10 or later: put it on PATH, or set HIT_PYTHON")
   endif()
-  set(hit "${HIT_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit")
+  _hit_command(hit)
+  _hit_note_other_tests(has_other_tests)
 
   get_property(calls GLOBAL PROPERTY _HIT_CALLS)
   _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")
@@ -98,12 +127,21 @@ function(_hit_scan)
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
     "profile ${HIT_PROFILE}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n"
-    "cpu-prefix ${HIT_CPU_PREFIX}\n")
+    "cpu-prefix ${HIT_CPU_PREFIX}\nother-tests ${has_other_tests}\n"
+    "sanitize $CACHE{HIT_SANITIZE}\nchecks-in-use ${HIT_CHECKS_IN_USE}\n")
   # The first configure exports its compiler, and hit's own tools are not for the CPU device.
   if(HIT_CPU_PREFIX AND "$ENV{CXX}" MATCHES "(hipcc|clang\\+\\+)$")
     unset(ENV{CXX})
   endif()
-  execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status)
+  # With status 3, the scanner has new questions.
+  foreach(attempt RANGE 1)
+    _hit_answer_questions(answers)
+    execute_process(COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" --in-cmake
+      RESULT_VARIABLE status)
+    if(NOT status EQUAL 3)
+      break()
+    endif()
+  endforeach()
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
   endif()
@@ -119,11 +157,21 @@ function(_hit_scan)
 
   # CMake watches only the dates of the scanned files, and so misses an older copy put back.
   include("${CMAKE_BINARY_DIR}/.hit/watched.cmake")
-  add_custom_target(hit.replan
+  set(always "")
+  if(CMAKE_EXPORT_COMPILE_COMMANDS)
+    set(always ALL)  # It also puts the tests back into the file that CMake has just written.
+  endif()
+  add_custom_target(hit.replan ${always}
     COMMAND .hit/tools/bin/hit-step --replan .hit/planned ${hit} configure "${CMAKE_BINARY_DIR}"
     COMMENT "Checking the plan"
     VERBATIM)
   _hit_load_plan()
+  list(FILTER answers EXCLUDE REGEX "^none ")
+  set_property(GLOBAL PROPERTY _HIT_ANSWERS "${answers}")
+  if(answers AND NOT CMAKE_CXX_COMPILER_LOADED)
+    cmake_language(DEFER CALL enable_language CXX)
+  endif()
+  cmake_language(DEFER CALL _hit_make_consumers)
   cmake_language(DEFER CALL _hit_list_prerequisites)
 endfunction()
 

@@ -2,12 +2,17 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
+function(_hit_command result)
+  set(${result} "${HIT_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../bin/hit" PARENT_SCOPE)
+endfunction()
+
 # An imported target is known only in its folder and below. A scope is a library in the calling
 # folder, which looks up there the names that its consumer asks for.
 function(_hit_scope result)
   get_directory_property(scope _HIT_SCOPE)
   if(NOT scope)
-    string(MD5 scope "${CMAKE_CURRENT_BINARY_DIR}")
+    file(RELATIVE_PATH folder "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
+    string(MD5 scope "${folder}")
     set(scope hit.scope.${scope})
     set_property(DIRECTORY PROPERTY _HIT_SCOPE ${scope})
     add_library(${scope} INTERFACE)
@@ -47,25 +52,60 @@ function(_hit_kind_of result name)
 endfunction()
 
 # CMake can't list aliases, so the scanner asks about each name that may be a target.
-function(_hit_answer_questions)
+# An answer is a line of a kind, a consumer, a scope and a name. Sets <result> to their list.
+function(_hit_answer_questions result)
   set(file "${CMAKE_BINARY_DIR}/.hit/cmake/questions.txt")
-  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake")
-  file(APPEND "${file}" "")
+  if(NOT EXISTS "${file}")
+    file(WRITE "${file}" "")
+  endif()
   _hit_watch("${file}")
   file(STRINGS "${file}" questions)
-  set(answers "")
+  get_property(answers GLOBAL PROPERTY _HIT_LINKED)
   foreach(question IN LISTS questions)
-    if(question MATCHES "^([^ ]+) (.+)$" AND TARGET "${CMAKE_MATCH_1}")
-      set(name "${CMAKE_MATCH_2}")
-      get_property(imported TARGET "${CMAKE_MATCH_1}" PROPERTY _HIT_IMPORTED)
+    string(REGEX MATCH "^([^ ]+) (.+)$" question "${question}")
+    set(scope "${CMAKE_MATCH_1}")
+    set(name "${CMAKE_MATCH_2}")
+    if(TARGET "${scope}")
+      get_property(imported TARGET "${scope}" PROPERTY _HIT_IMPORTED)
       _hit_kind_of(kind "${name}")
+      _hit_consumer_name(consumer "${name}")
       if(kind STREQUAL "none" AND name IN_LIST imported)
         set(kind local)
+        _hit_consumer_name(consumer "${question}")
       endif()
-      string(APPEND answers "${question} ${kind}\n")
+      list(APPEND answers "${kind} ${consumer} ${scope} ${name}")
     endif()
   endforeach()
-  file(WRITE "${CMAKE_BINARY_DIR}/.hit/cmake/answers.txt" "${answers}")
+  list(JOIN answers "\n" text)
+  file(WRITE "${CMAKE_BINARY_DIR}/.hit/cmake/answers.txt" "${text}")
+  set(${result} "${answers}" PARENT_SCOPE)
+endfunction()
+
+function(_hit_consumer_name result identity)
+  string(MD5 digest "${identity}")
+  string(SUBSTRING ${digest} 0 10 digest)
+  set(${result} hit.uses.${digest} PARENT_SCOPE)
+endfunction()
+
+function(_hit_make_consumers)
+  get_property(answers GLOBAL PROPERTY _HIT_ANSWERS)
+  set(consumers "")
+  foreach(answer IN LISTS answers)
+    string(REGEX MATCH "^([^ ]+) ([^ ]+) ([^ ]+) (.*)$" answer "${answer}")
+    if(NOT CMAKE_MATCH_2 IN_LIST consumers)
+      list(APPEND consumers ${CMAKE_MATCH_2})
+      _hit_consumer(${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${CMAKE_MATCH_3} "${CMAKE_MATCH_4}")
+    endif()
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY _HIT_TARGETS ${consumers})
+  # A new word tells the next build that CMake has written link lines or compile commands anew.
+  set(generation "")
+  if(consumers OR CMAKE_EXPORT_COMPILE_COMMANDS)
+    string(TIMESTAMP now "%s%f")
+    string(RANDOM word)
+    string(JOIN " " generation ${now}${word} ${consumers})
+  endif()
+  file(WRITE "${CMAKE_BINARY_DIR}/.hit/cmake/generation" "${generation}")
 endfunction()
 
 function(_hit_configuration result)
@@ -79,26 +119,30 @@ function(_hit_configuration result)
   set(${result} "${configuration}" PARENT_SCOPE)
 endfunction()
 
-# A program without code that uses some targets, so that CMake works out what they bring.
-# hit/generate/usage.py reads its flags and its link line. Building it only builds what it uses.
-function(_hit_consumer target)
-  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "library;local;other")
+# A program without code that uses a target, so that CMake works out what that brings.
+# hit/generate/consumers.py reads its link line. It is never linked, and so is always out of date.
+function(_hit_consumer kind target scope name)
   set(base "${CMAKE_BINARY_DIR}/.hit/cmake/${target}")
   add_executable(${target} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
   _hit_configuration(configuration)
-  string(TOUPPER "${configuration}" suffix)
   # The empty ones would start with the top folder's settings.
   set_target_properties(${target} PROPERTIES
-    INCLUDE_DIRECTORIES "" COMPILE_OPTIONS "" LINK_DIRECTORIES "" CXX_LINKER_LAUNCHER ""
-    LINK_LIBRARIES "${_library}" _HIT_LOCAL "${_local}"
-    LINKER_LANGUAGE CXX LINK_OPTIONS "--hit-consumer=${target}" ENABLE_EXPORTS OFF
+    INCLUDE_DIRECTORIES "" COMPILE_OPTIONS "" LINK_LIBRARIES "" CXX_LINKER_LAUNCHER ""
+    LINKER_LANGUAGE CXX ENABLE_EXPORTS OFF EXPORT_COMPILE_COMMANDS OFF RULE_LAUNCH_LINK true
     SKIP_BUILD_RPATH OFF BUILD_WITH_INSTALL_RPATH OFF BUILD_RPATH_USE_ORIGIN OFF
     LINK_WHAT_YOU_USE OFF INTERPROCEDURAL_OPTIMIZATION OFF AUTOMOC OFF AUTOUIC OFF AUTORCC OFF
-    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake"
-    RULE_LAUNCH_LINK "sh -c 'rm -f .hit/cmake/${target}.failed'")
-  if(_other)
-    add_dependencies(${target} ${_other})
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake")
+  target_link_options(${target} BEFORE PRIVATE --hit-consumer=${target})
+  if(kind STREQUAL "other")
+    add_dependencies(${target} ${name})
+  elseif(kind STREQUAL "library")
+    set_property(TARGET ${target} PROPERTY LINK_LIBRARIES ${name})
+  else()
+    set_target_properties(${target} PROPERTIES LINK_LIBRARIES ${scope} _HIT_LOCAL "${name}")
   endif()
+  _hit_command(hit)
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" --built ${target} VERBATIM)
   set(text "")
   foreach(property IN ITEMS INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
                             COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
@@ -106,7 +150,6 @@ function(_hit_consumer target)
   endforeach()
   file(GENERATE OUTPUT "${base}.$<COMPILE_LANGUAGE>.txt" CONTENT "${text}" TARGET ${target}
     CONDITION "$<CONFIG:${configuration}>")
-  set_property(GLOBAL APPEND PROPERTY _HIT_CONSUMERS ${target})
 endfunction()
 
 # Whether the project has tests of its own. If so, lists its programs, which those may run.

@@ -7,11 +7,12 @@ from hit.commands import options
 from hit.commands.execution import execute
 from hit.errors import HitError
 from hit.files import absolute
+from hit.generate.compile_database import merge_compile_commands
 from hit.generate.project import is_project_build, read_project_request
 from hit.platforms.machine import choose_platform
 from hit.report.writing import clear_reports
-from hit.run.build import configure_again
 from hit.run.config import RunConfig, add_options
+from hit.run.project_build import ready_project, refresh_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,9 +31,15 @@ def main(arguments: argparse.Namespace) -> int:
             config = options.settle_project(read_project_request(root), arguments)[0]
         clear_reports(config.written_files)
         if not config.no_build:
-            configure_again(root)  # Its CMakeLists.txt may have changed.
+            refresh_project(root, config)  # Its CMakeLists.txt may have changed.
     project = read_project_request(root)
-    config, project.request.settings = options.settle_project(project, arguments)
+    config, settings = options.settle_project(project, arguments)
     clear_reports(config.written_files)
     platform, _ = choose_platform(config.platform)
-    return execute(project.request, config, platform, options.settle_project(project)[0])
+    project = ready_project(project, config, platform)
+    project.request.settings = settings
+    try:
+        return execute(project.request, config, platform, options.settle_project(project)[0])
+    finally:
+        if not config.no_build:
+            merge_compile_commands(root)

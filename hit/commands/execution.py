@@ -9,17 +9,18 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hit.errors import HitError
 from hit.files import exclusive_use
 from hit.plan.request import Request
 from hit.platforms.devices import driver_held_open
 from hit.platforms.machine import Machine, Wishes, prepare
-from hit.processes import discard_output
+from hit.processes import available_cores, discard_output
 from hit.report import is_on_github
-from hit.report.events import Event, Noted, Reporter, RunEnded, RunStarted
+from hit.report.events import Event, Noted, Progressed, Reporter, RunEnded, RunStarted
 from hit.report.measurements import with_measurements
-from hit.report.results import Run
+from hit.report.results import Run, Status
 from hit.report.shards import joined
 from hit.report.tally import Tally
 from hit.report.terminal import Terminal
@@ -30,6 +31,9 @@ from hit.run.config import RunConfig
 from hit.run.history import History
 from hit.run.runner import DeviceLost, FailedFast, Runner
 from hit.slurm import JOURNAL_VARIABLE
+
+if TYPE_CHECKING:
+    from hit.plan.known_failures import KnownFailures
 
 # A developer waits for each import, so what only some runs need is imported where it is used.
 
@@ -112,6 +116,7 @@ def _agenda_for(question: Question, wishes: Wishes, held: ExitStack) -> tuple[Ag
     from hit.run.planning import Planning
 
     planning = Planning(question)
+    planning.show_notices()
     machine = machine_for(planning.select())
     lock()
     planning.write(machine)
@@ -140,6 +145,7 @@ class _Execution:
         self._reporters: list[Reporter] = [self._tally]
         if not config.no_build:
             self._reporters.append(self._history)
+        self._is_slurm_shard = JOURNAL_VARIABLE in os.environ
         if path := os.environ.pop(JOURNAL_VARIABLE, None):
             from hit.slurm.journal import JournalWriter
 
@@ -153,11 +159,11 @@ class _Execution:
         self._amend: Callable[[Run], None] = lambda _: None
 
     def exit_status(self) -> int:
-        runner = self._runner()
+        known = self._known_failures()
         stopped_because, status, error = "", 0, None
         try:
             self._emit(RunStarted(self._run))
-            self._carry_out(runner)
+            self._carry_out(known)
         except FailedFast:
             pass
         except KeyboardInterrupt:
@@ -205,16 +211,30 @@ class _Execution:
         for reporter in self._reporters:
             reporter(event)
 
-    def _runner(self) -> Runner:
-        config, known = self._config, None
-        if config.known_failures:
-            from hit.plan import known_failures
+    def _known_failures(self) -> "KnownFailures | None":
+        if not self._config.known_failures:
+            return None
+        from hit.plan import known_failures
 
-            known = known_failures.load(config.known_failures, config.platform)
-        seconds = self._history.seconds
-        return Runner(self._agenda, self._machine, config, known, seconds, self._emit)
+        return known_failures.load(self._config.known_failures, self._config.platform)
 
-    def _carry_out(self, runner: Runner) -> None:
+    def _carry_out(self, known: "KnownFailures | None") -> None:
+        agenda, config, others = self._agenda, self._config, None
+        if agenda.other_tests and not self._is_slurm_shard:
+            from hit.run.other_tests import OtherTests
+
+            others = OtherTests(agenda.root, self._machine, config, known, self._emit)
+            others.prepare(agenda.other_tests)
+        if agenda.consumers and not config.no_build:
+            from hit.generate.consumers import build_consumers
+
+            self._emit(Progressed("building the project's targets", is_build=True))
+            build_consumers(agenda.root, agenda.consumers, config.jobs or available_cores())
+        self._run_ours(Runner(agenda, self._machine, config, known, self._history.seconds, self._emit))
+        if others:
+            others.run()
+
+    def _run_ours(self, runner: Runner) -> None:
         if self._config.slurm:
             from hit.slurm.array import ArrayRun
 
@@ -230,9 +250,11 @@ class _Execution:
             runner.run()
 
     def _lack_of_tests(self, run: Run) -> HitError | None:
-        if self._agenda.is_all_excluded:
+        has_verdicts = any(result.status is not Status.EXCLUDED for result in run.tests)
+        if self._agenda.is_all_excluded and not has_verdicts:
             return HitError(f"every selected test is excluded on {run.platform}")
         is_empty = not (run.tests or run.not_run or run.shard or run.stopped_because)
+        is_empty &= not (self._config.build_only and self._agenda.other_tests and run.built)
         if is_empty and not any(job.only_builds for job in self._agenda.jobs):
             return HitError("no test is selected")
         return None

@@ -64,6 +64,8 @@ def settle_project(
         arguments = argparse.Namespace(command="check", **dict.fromkeys(names))
     settings = RunSettings(suite.folder for suite in project.request.suites)
     standing = {name: project.settings.get(name) for name in ("platform", "arch", "profile")}
+    if prefix and project.settings.get("sanitize") in ("memory", "race"):
+        standing["sanitize"] = project.settings["sanitize"]
     config = settings.config_for(arguments, {**standing, "timeout": _timeout_of(project)})
     return replace(config, platform=config.platform or "auto"), settings.choice_of(config)
 

@@ -5,7 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from hit.processes import started
+from hit.errors import HitError
+from hit.processes import output_of, started
+
+PLANNED_VARIABLE = "HIT_PLANNED"
+"""Names the build folder whose plan a running `check` has written."""
 
 
 class BuildTool:
@@ -21,7 +25,7 @@ class BuildTool:
         """Builds as much of them as it can, and returns its output if that was not all."""
         go_on = "-k0" if self.is_ninja else "-ks"
         # CMake may run again for the plan that we have just written, and must not replace it.
-        variables = {"HIT_PLANNED": str(self.root.resolve())}
+        variables = {PLANNED_VARIABLE: str(self.root.resolve())}
         with started([*self.command, go_on, f"-j{jobs}", *targets], variables) as process:
             output = process.communicate()[0]
         return output if process.returncode else None
@@ -33,6 +37,13 @@ class BuildTool:
             return {targets[0]: output}
         outputs = {target: self.failure_of([target], jobs) for target in targets}
         return {target: output for target, output in outputs.items() if output is not None}
+
+    def ask_ninja(self, tool: str, targets: Sequence[str]) -> str:
+        # With -n it leaves alone the logs of a Ninja that is running.
+        has_worked, output = output_of([*self.command, "-n", "-t", tool, *targets], timeout=600)
+        if not has_worked:
+            raise HitError(f"could not ask Ninja about the project's targets:\n{output}")
+        return output
 
 
 def cache_value(root: Path, name: str) -> str:

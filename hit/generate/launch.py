@@ -49,6 +49,7 @@ class JobWriter:
             log = "".join(f"{error}\n" for error in others)
             return Job(name, place, (), options=(f"--malformed={first}",), log=log)
         needs = tuple(self.steps.of_build[build].reference for build in test.builds)
+        needs += tuple(gate.reference for gate in self.steps.gates_of(test))
         options = [f"--known-failure={test.known_failure}"] if test.known_failure else []
         options += self._surroundings(test)
         cases = None

@@ -1,5 +1,6 @@
 """What passes between a CMake project and us."""
 
+import json
 import os
 import shlex
 from dataclasses import dataclass, field
@@ -9,9 +10,15 @@ from hit import resources
 from hit.errors import HitError
 from hit.files import absolute, write_if_changed
 from hit.generate.quoting import bracket
-from hit.plan.request import Request, Suite, checked_label
+from hit.plan.request import CMakeTarget, ProjectFacts, Request, Suite, Usage, checked_label
 from hit.scan.discovery import enclosing_suite
 
+FROM_CMAKE = ".hit/cmake"
+GENERATION = f"{FROM_CMAKE}/generation"
+"""Each configure writes a new word there, and then the names of its consumers."""
+YEARS = ("98", "11", "14", "17", "20", "23", "26")
+"""Those of C++'s standards, as CMake names them."""
+LINK_LINES = f"{FROM_CMAKE}/links.json"
 _REQUEST = ".hit/request.txt"
 
 
@@ -40,7 +47,21 @@ def read_project_request(build_root: Path) -> ProjectRequest:
     project.request.left_out = tuple(left_out)
     if tool := project.settings.get("testing-tool"):
         project.request.testing_tool = (*tool.split(";"), source_root, str(build_root))
+    project.request.project = _facts(build_root)
+    project.request.project.has_other_tests = "other-tests" in settings
     return project
+
+
+def ask_cmake(build_root: Path, questions: set[tuple[str, str]]) -> None:
+    """CMake watches the file, and answers in its next run."""
+    path = build_root / FROM_CMAKE / "questions.txt"
+    lines = {*text_in(path).splitlines(), *map(" ".join, questions)}
+    write_if_changed(path, "".join(f"{line}\n" for line in sorted(lines)))
+
+
+def text_in(path: Path) -> str:
+    """Empty if the file is missing."""
+    return os.fsdecode(path.read_bytes()) if path.is_file() else ""
 
 
 def write_own_project(build_root: Path) -> Path:
@@ -57,6 +78,25 @@ def write_own_project(build_root: Path) -> Path:
     return folder
 
 
+def _facts(build_root: Path) -> ProjectFacts:
+    """cmake/HITProject.cmake writes the answers and the properties."""
+    folder, links = build_root / FROM_CMAKE, json.loads(text_in(build_root / LINK_LINES) or "{}")
+    facts = ProjectFacts(generation=links.get("generation", ""))
+    for line in filter(None, text_in(folder / "answers.txt").split("\n")):
+        kind, consumer, scope, name = line.split(" ", 3)
+        if kind == "suite":
+            label, _, title = name.partition("\t")
+            facts.linked.append((checked_label(label), CMakeTarget(title, consumer)))
+        else:
+            target = CMakeTarget(name, consumer, is_library=kind != "other")
+            facts.answers[scope, name] = None if kind == "none" else target
+    for consumer, words in links.get("lines", {}).items():
+        files = {each: folder / f"{consumer}.{each}.txt" for each in ("C", "CXX", "HIP", "CUDA")}
+        properties = {language: _fields(text_in(file)) for language, file in files.items()}
+        facts.usages[consumer] = Usage(properties, words)
+    return facts
+
+
 def _fields(paragraph: str) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     for line in paragraph.split("\n"):
@@ -64,6 +104,13 @@ def _fields(paragraph: str) -> dict[str, list[str]]:
         if value:
             fields.setdefault(key, []).append(value)
     return fields
+
+
+def _standard(call: dict[str, list[str]], language: str) -> str:
+    standard = call.get(f"standard-{language}", [""])[0]
+    if standard and (year := standard.partition("++")[2]) not in YEARS:
+        raise HitError(f"CMAKE_{language}_STANDARD is '{year}'", f"choose from {', '.join(YEARS)}")
+    return standard
 
 
 def _suite(call: dict[str, list[str]]) -> Suite:
@@ -89,4 +136,7 @@ def _suite(call: dict[str, list[str]]) -> Suite:
         flags=tuple(flags),
         configuration="" if configuration == "default" else configuration,
         parent_target=call.get("parent", [""])[0],
+        scope=call.get("scope", [""])[0],
+        hip_standard=_standard(call, "HIP") or _standard(call, "CXX"),
+        cxx_standard=_standard(call, "CXX"),
     )

@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hit.frameworks import Framework
-from hit.generate.commands import TOOLS, Commands
+from hit.generate.commands import TOOLS, Commands, is_plain_call
+from hit.generate.consumers import gate_command
 from hit.plan.model import Build, Plan, Test, TestFile
 from hit.plan.placeholders import expand
 from hit.platforms.cache import digest
@@ -16,8 +18,6 @@ from hit.scan.directives import Directive
 from hit.scan.discovery import HEADER_SUFFIXES, is_source
 
 STEPS = ".hit/steps"
-_COMPILERS = ("%hc", "%cc", "%cxx")
-_SHELL_SYNTAX = re.compile(r"[;&|<>()$`*?\[~#]")
 _POSSIBLE_PATH = re.compile(r"[^\s;&|<>()=]+")
 
 
@@ -75,6 +75,12 @@ class Steps:
         self._objects: dict[str, Step] = {}
         self.of_build: dict[Build, Step] = {}
         """The step that makes each build's output."""
+        builds = [*plan.builds, *filter(None, (test.build for test in plan.tests))]
+        self.gates = {
+            target: Step(_safe_name(target.title, target), target.title, gate_command(target))
+            for target in dict.fromkeys(each for build in builds for each in build.cmake_targets)
+        }
+        """Each stands for a CMake target, which the project's build tool makes."""
         self.setup = {
             file: {d.place: _cmake_command(d, n, file) for n, d in enumerate(wanted)}
             for file in plan.files
@@ -93,11 +99,23 @@ class Steps:
 
     @property
     def all(self) -> list[Step]:
-        return [*self._objects.values(), *self.of_build.values()]
+        return [*self.gates.values(), *self._objects.values(), *self.of_build.values()]
 
     @property
     def all_with_setup(self) -> list[Step]:
         return [*self.all, *(step for each in self.setup.values() for step in each.values())]
+
+    def compilations(self) -> Iterator[tuple[Path, list[str], str]]:
+        """Each source, with a command that compiles it and that command's step."""
+        commands = (step for build, step in self.of_build.items() if build.directive.kind != "BUILD")
+        for step in (*self._objects.values(), *commands):
+            if step.words:
+                yield from ((path, step.words, step.base) for path in step.inputs if is_source(path))
+
+    def gates_of(self, test: Test) -> list[Step]:
+        """Those that no step brings along, since the test itself compiles."""
+        build = test.build if test.expects_compile_error and not test.file.is_malformed else None
+        return [self.gates[target] for target in build.cmake_targets] if build else []
 
     def adaptation_notes(self, builds: list[Build]) -> list[str]:
         changed = (build for build in builds if self._adaptations[build])
@@ -124,6 +142,7 @@ class Steps:
                 toolchain.counts_lines,
                 (directive.kind, [word.raw for word in directive.words], options, texts),
                 (suite.flags, suite.include_dirs, suite.settings, sources),
+                (suite.hip_standard, suite.cxx_standard),
                 [each.reference for each in (*self._needs(build), *step.setup)],
             ]
         )
@@ -134,7 +153,7 @@ class Steps:
         name = _safe_name(title, build.output or (build.name, build.file.path, raw))
         step = Step(name, title, command, build.output, build.inputs, self._needs(build))
         step.folder = build.file.target_folder
-        if raw and raw[0] in _COMPILERS and not _SHELL_SYNTAX.search(" ".join(raw)):
+        if is_plain_call(build):
             step.words = shlex.split(command)
         step.possible_outputs = [build.name, *_paths_in_root(build.directive, build.file)]
         return step
@@ -181,7 +200,8 @@ class Steps:
         return self._objects[name]
 
     def _needs(self, build: Build) -> list[Step]:
-        return [self.of_build[needed] for needed in build.needs if needed in self.of_build]
+        ours = [self.of_build[needed] for needed in build.needs if needed in self.of_build]
+        return ours + [self.gates[target] for target in build.cmake_targets]
 
 
 def _safe_name(title: str, identity: object) -> str:

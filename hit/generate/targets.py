@@ -37,6 +37,7 @@ class Targets:
         # A step that two targets use has a target of its own, so that neither waits in a slot.
         users = Counter(earlier for step in steps.all for earlier in set(step.after))
         self._owner = {step: f"hit.{step.name}" for step in steps.all if users[step] > 1}
+        self._owner |= {step: f"hit.{step.name}" for step in steps.gates.values()}
         for build, step in steps.of_build.items():
             # A companion that fails must not keep the program itself from being built.
             has_companions = build in self._companions
@@ -53,6 +54,8 @@ class Targets:
             title = bracket(re.sub(r"[^A-Za-z0-9_.+/ -]", "_", step.title))
             lines.append(_call("_hit_step", target, title, *(e.base for e in (step, *before))))
             lines.append(_call("_hit_group", target, *(self._owner[each] for each in before)))
+        for used, gate in self._steps.gates.items():
+            lines.append(_call("_hit_group", self._owner[gate], used.consumer))
         for build, companions in self._companions.items():
             lines.append(
                 _call("_hit_group", self._public[build], *map(self.of, [build, *companions]))
@@ -74,6 +77,9 @@ class Targets:
                 groups[target_name(parent)].append(target_name(folder))
         for build, target in self._public.items():
             groups[target_name(build.file.target_folder)].append(target)
+        for test in self._plan.tests:
+            for gate in self._steps.gates_of(test):
+                groups[target_name(test.file.target_folder)].append(self._owner[gate])
         groups |= {"build_tests": [], "build_perf": []}
         for suite in self._plan.request.suites:
             umbrella = "build_perf" if suite.configuration else "build_tests"

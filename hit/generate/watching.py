@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hit.files import write_if_changed
+from hit.generate.project import GENERATION
 from hit.generate.quoting import bracket
 from hit.plan.model import Plan
 from hit.platforms.cache import digest
@@ -26,6 +27,8 @@ def write_planned_list(plan: Plan, setup_steps: Iterable[str]) -> None:
     entries = [*map(_folder_as_it_is, plan.folders), *(as_planned(plan, each) for each in files)]
     searched = dict.fromkeys(path for each in plan.settings_searched.values() for path in each)
     entries += [_settings_as_planned(plan, path) for path in searched]
+    generation = zlib.crc32(plan.request.project.generation.encode())
+    entries.append(f"{generation}:{GENERATION}")
     text = "".join(f"{entry}\0" for entry in (*entries, *setup_steps))
     write_if_changed(plan.request.build_root / ".hit/planned", text)
 

@@ -10,7 +10,7 @@ from hit.files import write_if_changed
 from hit.generate.commands import TOOLS
 from hit.generate.ctest import TestWriter
 from hit.generate.launch import JobWriter, TestOptions
-from hit.generate.project import is_project_build
+from hit.generate.project import ask_cmake, is_project_build
 from hit.generate.quoting import bracket
 from hit.generate.steps import STEPS, Steps
 from hit.generate.targets import Targets
@@ -42,10 +42,14 @@ def write_workspace(workspace: Workspace, options: TestOptions) -> None:
     if is_project_build(root):
         setup = (step.base for each in workspace.steps.setup.values() for step in each.values())
         write_planned_list(plan, setup)
+        ask_cmake(root, plan.questions)
     write_if_changed(root / ".hit/targets.cmake", workspace.targets.script())
 
     writer = TestWriter(workspace.job_writer(options))
     script = [
+        # hit/run/other_tests.py has CTest run all tests but these.
+        'if("$ENV{HIT_ONLY_OTHER_TESTS}" STREQUAL ' + bracket(root.resolve()) + ")\n",
+        "  return()\nendif()\n",
         'string(TOLOWER "${CTEST_CONFIGURATION_TYPE}" _hit_configuration)\n',
         f"include({bracket(resources.CMAKE / 'HITCases.cmake')})\n",
         writer.preamble(root / ".hit"),

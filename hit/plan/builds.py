@@ -4,13 +4,14 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice, takewhile
+from contextlib import contextmanager, suppress
+from itertools import compress, islice, takewhile
 from pathlib import Path
 
 from hit import resources
 from hit.files import absolute
 from hit.plan import named_files
+from hit.plan.cmake_targets import TargetFinder, stand_alone
 from hit.plan.exclusions import exclusion
 from hit.plan.model import Build, TestFile
 from hit.plan.placeholders import expand
@@ -52,8 +53,10 @@ def provided_source(path: Path, file: TestFile) -> Path | None:
 class BuildGraph:
     """The builds of a plan, with the order that they need."""
 
-    def __init__(self, files: list[TestFile], platform: str) -> None:
+    def __init__(self, files: list[TestFile], platform: str, finder: TargetFinder) -> None:
+        self._finder = finder
         self._builds: list[Build] = []
+        self._excluded: list[Build] = []
         self._by_name: dict[str, list[Build]] = defaultdict(list)
         self._by_output: dict[str, Build] = {}
         self._by_file: dict[TestFile, list[Build]] = defaultdict(list)
@@ -71,6 +74,10 @@ class BuildGraph:
         for build in self._builds:
             with failing(build.file):
                 self._connect(build)
+        # One configure then serves a `check` on any platform.
+        for build in self._excluded:
+            with suppress(SourceError):
+                self._connect_names(build)
         self._reject_outputs_that_are_folders()
         self._builds = self._in_order()
 
@@ -113,6 +120,7 @@ class BuildGraph:
             if excluded_because:
                 self.exclusions[path] = excluded_because
         if excluded_because:
+            self._excluded.append(build)
             return
 
         twin = self._by_output.get(build.output) if build.output else None
@@ -131,15 +139,30 @@ class BuildGraph:
         self._by_name[build.name].append(twin)
         self._by_file[build.file].append(twin)
 
+    def _connect_names(self, build: Build) -> None:
+        """Our own targets hide the project's."""
+        file, sections = build.file, build.directive.sections
+        options = sections.get("LINK_OPTIONS", [])
+        targets = [
+            self._finder.find(expand(word.text, file.placeholders), word, file.suite, links=True)
+            for word in compress(options, stand_alone([word.text for word in options]))
+        ]
+        for word in sections.get("DEPENDS", []):
+            name = path_in_target_folder(file, word)
+            found = self._by_name.get(name) or list(filter(None, [self.find(name)]))
+            build.needs += found
+            if not found and name not in self.exclusions:
+                text = expand(word.text, file.placeholders)
+                targets.append(self._finder.find(text, word, file.suite, links=False))
+                if not targets[-1]:
+                    message = f"DEPENDS names '{word.text}', which nothing builds"
+                    raise SourceError(word.place, message, self.hint_for_unknown(name))
+        targets += self._finder.of_folder(file.target_folder)
+        build.cmake_targets = list(dict.fromkeys(filter(None, targets)))
+
     def _connect(self, build: Build) -> None:
         directive = build.directive
-        for word in directive.sections.get("DEPENDS", []):
-            name = path_in_target_folder(build.file, word)
-            found = self._by_name.get(name) or list(filter(None, [self.find(name)]))
-            if not found and name not in self.exclusions:
-                message = f"DEPENDS names '{word.text}', which nothing builds"
-                raise SourceError(word.place, message, self.hint_for_unknown(name))
-            build.needs += found
+        self._connect_names(build)
         if directive.kind == "BUILD":
             build.inputs = [self._source(build, word) for word in directive.words[1:]]
             build.named_by_options = self._files_in(build, _link_words(build))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hit.frameworks import CATCH2, Framework, framework_among
 from hit.plan.placeholders import expand
-from hit.plan.request import Request, Suite
+from hit.plan.request import CMakeTarget, Request, Suite
 from hit.scan.cases import Case, Cases
 from hit.scan.diagnostics import Diagnostic, Place
 from hit.scan.directives import Directive, ParsedFile
@@ -54,6 +54,7 @@ class Build:
     named_by_options: list[Path] = field(default_factory=list)
     """The libraries, objects and scripts in a BUILD's flags."""
     needs: list["Build"] = field(default_factory=list)
+    cmake_targets: list[CMakeTarget] = field(default_factory=list)
     framework: Framework | None = None
     """Given where its cases show it, and the headers that we can see do not."""
 
@@ -129,6 +130,8 @@ class Plan:
     settings_searched: dict[Path, tuple[Path, ...]] = field(default_factory=dict)
     """Where a hit.toml was looked for, by the folder of the tests."""
     unused_settings: dict[Path, Diagnostic | None] = field(default_factory=dict)
+    questions: set[tuple[str, str]] = field(default_factory=set)
+    """The names that may be CMake targets, and that CMake has not been asked about."""
 
     @property
     def notices(self) -> list[Diagnostic]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from hit.errors import HitError
 from hit.frameworks import GOOGLETEST
 from hit.plan.builds import BuildGraph
+from hit.plan.cmake_targets import TargetFinder
 from hit.plan.companions import attach_companions
 from hit.plan.model import Plan, Test, TestFile
 from hit.plan.request import Request, Suite
@@ -36,9 +37,12 @@ def make_plan(request: Request, platform: str) -> Plan:
                 scanned.add((file.path, file.target_folder))
                 plan.files.append(file)
 
+    _check_linked_labels(plan)
     apply_settings(plan)
     expand_sweeps(plan.files, platform)
-    graph = BuildGraph(plan.files, platform)
+    finder = TargetFinder(request)
+    graph = BuildGraph(plan.files, platform, finder)
+    plan.questions = finder.questions
     tests = {file: list(tests_of(file, graph, platform)) for file in plan.files}
     for file in plan.files:
         if file.path in request.named_files and not tests[file]:
@@ -72,6 +76,15 @@ def make_plan(request: Request, platform: str) -> Plan:
         programs = [test for test in plan.tests if test.program]
         plan.tests += [_twin_under(request.testing_tool, test) for test in programs]
     return plan
+
+
+def _check_linked_labels(plan: Plan) -> None:
+    for label, _ in plan.request.project.linked:
+        labels = dict.fromkeys(suite.label for suite in plan.request.suites)
+        folders = {*labels, *(file.target_folder for file in plan.files)}
+        if not any(f"{folder}/".startswith(f"{label}/") for folder in folders):
+            hint = f"give a label, or a folder below one; the labels are {', '.join(labels)}"
+            raise HitError(f"hit_link_libraries: no tests are named '{label}/...'", hint)
 
 
 def _twin_under(tool: tuple[str, ...], test: Test) -> Test:

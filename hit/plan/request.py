@@ -59,6 +59,43 @@ class Suite:
     parent_target: str = ""
     settings: BuildSettings = field(default_factory=BuildSettings)
     """Given only in a test file's own copy of its suite."""
+    scope: str = ""
+    """Stands for the CMake folder in which its names of targets are looked up."""
+    hip_standard: str = ""
+    cxx_standard: str = ""
+    """These two are CMake's, as in `gnu++20`."""
+
+
+class CMakeTarget(NamedTuple):
+    """A target that builds use, or the targets of one `hit_link_libraries`."""
+
+    title: str
+    consumer: str = ""
+    """See hit/generate/consumers.py. It is empty where there is no CMake project."""
+    is_library: bool = True
+
+
+class Usage(NamedTuple):
+    """What a target brings, as CMake has worked it out."""
+
+    properties: dict[str, dict[str, list[str]]]
+    """By language, and then by name."""
+    link_line: list[str]
+
+
+@dataclass
+class ProjectFacts:
+    """What a CMake project has beside its suites."""
+
+    answers: dict[tuple[str, str], CMakeTarget | None] = field(default_factory=dict)
+    """By a suite's scope and a name."""
+    linked: list[tuple[str, CMakeTarget]] = field(default_factory=list)
+    """Each with the label or folder that it is for."""
+    usages: dict[str, Usage] = field(default_factory=dict)
+    """By consumer. Until CMake has generated, they are those of the configure before."""
+    generation: str = field(default="", compare=False)
+    """Names the configure that they are from."""
+    has_other_tests: bool = False
 
 
 @dataclass
@@ -75,6 +112,7 @@ class Request:
     left_out: tuple[Path, ...] = ()
     """Files and folders that the project does without."""
     settings: SettingsChoice = field(default_factory=SettingsChoice)
+    project: ProjectFacts = field(default_factory=ProjectFacts)
 
     def leaves_out(self, file: Path) -> bool:
         return any(file.is_relative_to(path) for path in self.left_out)

@@ -99,6 +99,16 @@ class Selection:
         needed = (build for test in self.runnable for build in (*test.builds, *test.may_open))
         return list(dict.fromkeys([*needed, *self.loose_builds]))
 
+    @property
+    def consumers(self) -> list[str]:
+        """They stand for the CMake targets that must be built first."""
+        builds = [*self.builds, *filter(None, (test.build for test in self.runnable))]
+        seen = set(builds)
+        for build in builds:
+            builds += set(build.needs) - seen
+            seen.update(build.needs)
+        return sorted({target.consumer for each in seen for target in each.cmake_targets} - {""})
+
     def share_of(self, shard: Shard) -> "Selection":
         """A run of neighbours by name, so that few programs are built by two shards."""
         units: list[Test | Build] = [*self.tests, *self.loose_builds]
@@ -144,7 +154,8 @@ def errors_outside(selection: Selection, plan: Plan) -> list[Diagnostic]:
 
 def select_or_explain(plan: Plan, wanted: Filter) -> Selection:
     selection = select(plan, wanted)
-    if not selection.is_empty:
+    # The project's own tests have no names until they are built.
+    if not selection.is_empty or (wanted.configuration == "" and plan.request.project.has_other_tests):
         return selection
     if wanted.names and select(plan, Filter(names=wanted.names)).is_empty:
         message = f"what failed, such as {min(wanted.names)}, is no longer among these tests"

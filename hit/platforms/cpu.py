@@ -31,6 +31,14 @@ class Cpu(Toolchain):
     def toolchain_file(self) -> Path:
         """The prefix's own, with what lets the project find hit and test on this device."""
         text = (
+            # hit/run/project_build.py sets these for one `check`, so the cache keeps the user's.
+            'set(HIT_CHECKS_IN_USE "$ENV{HIT_CHECKS}")\n'
+            'if(HIT_CHECKS_IN_USE MATCHES "memory|race")\n'
+            "  set(HIT_SANITIZE ${CMAKE_MATCH_0})\n"
+            "endif()\n"
+            'if(HIT_CHECKS_IN_USE MATCHES "coverage")\n'
+            "  set(HIT_COVERAGE ON)\n"
+            "endif()\n"
             f"include({bracket(self.prefix / 'lib/cmake/hit-cpu/toolchain.cmake')})\n"
             f'set(HIT_DIR {bracket(resources.CMAKE)} CACHE PATH "Where HITConfig.cmake is")\n'
             'set(HIT_PLATFORM cpu CACHE STRING "Where hit runs the tests")\n'

@@ -11,9 +11,9 @@ from hit.platforms.places import system_header
 
 # launcher/CMakeLists.txt builds it.
 _OUR_MAIN = "-lhit_googletest_main"
-# As a library, a CMake target, or the source of a copy in the user's tree.
+# As a library, or as the source of a copy in the user's tree.
 _BRINGS_GOOGLETEST = re.compile(
-    r"^-l(?::lib)?gtestd?(?:\.a|\.so)?$|(?:^|/)libgtestd?\.(?:a|so[.\d]*)$|^GTest::"
+    r"^-l(?::lib)?gtestd?(?:\.a|\.so)?$|(?:^|/)libgtestd?\.(?:a|so[.\d]*)$"
     r"|(?:^|/)(?:gmock-)?gtest(?:-all)?(?:\.cc|\.cpp|\.cc\.o|\.o)$"
 )
 

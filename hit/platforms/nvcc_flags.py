@@ -42,6 +42,17 @@ def adapt_for_nvcc(
     return adapted
 
 
+def host_words_for_nvcc(words: Sequence[str]) -> list[str]:
+    """nvcc knows few of g++'s flags, and no file whose suffix is a version."""
+    adapted = []
+    for word in words:
+        folder, _, name = word.rpartition("/")
+        is_versioned = not word.startswith("-") and re.search(r"\.so(?:\.\d+)+$", name)
+        adapted += [f"-L{folder or '.'}", f"-l:{name}"] if is_versioned else [word]
+    is_known = all(not word.startswith("-") or word[1:2] in "DLl" for word in adapted)
+    return adapted if is_known else ["--forward-unknown-to-host-compiler", *adapted]
+
+
 def _options(words: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
     """Yields each flag with its value and its words; nvcc takes `-a=b` and `-a b` alike."""
     remaining = iter(words)

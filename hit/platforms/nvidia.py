@@ -11,7 +11,7 @@ from hit.errors import HitError
 from hit.platforms.cache import cached, contents_of, identity_of
 from hit.platforms.cuda import Cuda, find_cuda
 from hit.platforms.installation import Installation, find_installation, uniform_prefix
-from hit.platforms.nvcc_flags import adapt_for_nvcc
+from hit.platforms.nvcc_flags import adapt_for_nvcc, host_words_for_nvcc
 from hit.platforms.toolchain import Adapted, Toolchain
 from hit.processes import output_of
 
@@ -26,6 +26,7 @@ class Nvidia(Toolchain):
 
     platform = "nvidia"
     options_section = "NVCC_OPTIONS"
+    cmake_language = "CUDA"
     mask_variables = ("CUDA_VISIBLE_DEVICES",)
     architecture_without_device = "sm_90"
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
@@ -69,6 +70,9 @@ class Nvidia(Toolchain):
 
     def adapt(self, words: Sequence[str], headers: Collection[str]) -> Adapted:
         return adapt_for_nvcc(words, headers, self.cuda.version, self.cuda.architectures)
+
+    def from_cmake(self, words: list[str]) -> list[str]:
+        return host_words_for_nvcc(words)
 
     def enable_sanitizer(self, sanitizer: str) -> None:
         if not self._compute_sanitizer():

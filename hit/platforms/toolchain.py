@@ -25,6 +25,8 @@ class Toolchain:
 
     platform: ClassVar[str]
     options_section: ClassVar[str] = "CLANG_OPTIONS"
+    cmake_language: ClassVar[str] = "HIP"
+    """What CMake calls the language of its kernels."""
     architecture_without_device: ClassVar[str] = "gfx906"
     platform_macros: ClassVar[tuple[str, ...]] = ("-D__HIP_PLATFORM_AMD__",)
     """HIP's headers need these in a file that is not compiled as HIP."""
@@ -91,6 +93,10 @@ class Toolchain:
             kept = [word for word in words if word != "-lhiprtc"]
             return Adapted(kept, ["dropped -lhiprtc: this HIP has hipRTC in its runtime"])
         return Adapted(list(words))
+
+    def from_cmake(self, words: list[str]) -> list[str]:
+        """Flags and libraries that CMake wrote for a C++ compiler, as hipcc takes them."""
+        return words
 
     def enable_sanitizer(self, sanitizer: str) -> None:
         raise HitError(

@@ -45,6 +45,10 @@ class Agenda(NamedTuple):
     test_list: str
     """A digest of the whole selection, before it is cut into shards."""
     case_filter: "Filter | None"
+    consumers: list[str]
+    """They stand for the project's targets that the builds use."""
+    other_tests: "Filter | None"
+    """Selects among the project's own CTest tests, if this run is to have them."""
 
     def cases_of(self, job: Job, cases: Sequence[Case]) -> list[Job]:
         """A program that can't list its cases stays one test, whose verdict then says why."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hit.errors import HitError
+from hit.generate.build_tool import BuildTool, cache_value
 from hit.generate.project import write_own_project
 from hit.platforms.cache import generator_arguments, run_or_explain
 from hit.processes import available_cores, started
@@ -132,18 +133,18 @@ def claim_build_folder(root: Path) -> None:
         raise HitError(f"CMake cannot build in {root}", hint)
     if root.exists() and not root.is_dir():
         raise HitError(f"{root} is not a folder", "choose another with -B")
-    home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
+    home = cache_value(root, "CMAKE_HOME_DIRECTORY")
     if home and not home.endswith("/.hit/project"):
         raise HitError(f"{root} is the build folder of {home}", "choose another with -B")
 
 
 def configure_own_project(root: Path) -> None:
     source = write_own_project(root)
-    home = _cache_value(root, "CMAKE_HOME_DIRECTORY")
+    home = cache_value(root, "CMAKE_HOME_DIRECTORY")
     if home and Path(home).resolve() != source.resolve():
         (root / "CMakeCache.txt").unlink()  # The folder is a copy, which CMake would refuse.
     # An interrupted configure leaves only some of them.
-    rules = _NINJA_FILES if _uses_ninja(root) else _MAKE_FILES
+    rules = _NINJA_FILES if BuildTool(root).is_ninja else _MAKE_FILES
     if not all(
         (root / name).is_file() for name in ("CMakeCache.txt", "CTestTestfile.cmake", *rules)
     ):
@@ -151,29 +152,15 @@ def configure_own_project(root: Path) -> None:
         run_or_explain(["cmake", "-S", source, "-B", root, *generator], "configure the build")
 
 
-def configure_again(root: Path) -> None:
-    """Has the build tool run CMake, if anything that CMake read has changed.
+def configure_again(root: Path, *, always: bool = False) -> None:
+    """Has the build tool run CMake, if anything that CMake read has changed."""
+    tool = BuildTool(root)
+    target = "build.ninja" if tool.is_ninja else "cmake_check_build_system"
+    run_or_explain(["cmake", root] if always else [*tool.command, target], "configure the build")
 
-    Then builds the project's own targets that it has made ours depend on.
-    """
-    target = "build.ninja" if _uses_ninja(root) else "cmake_check_build_system"
-    run_or_explain([*_build_tool(root), target], "configure the build")
+
+def build_prerequisites(root: Path) -> None:
+    """Builds the project's own targets that it has made ours depend on."""
     if (root / ".hit/has-prerequisites").exists():
-        command = [*_build_tool(root), f"-j{available_cores()}", "hit.prerequisites"]
+        command = [*BuildTool(root).command, f"-j{available_cores()}", "hit.prerequisites"]
         run_or_explain(command, "build what the tests depend on")
-
-
-def _uses_ninja(root: Path) -> bool:
-    return "Ninja" in _cache_value(root, "CMAKE_GENERATOR")
-
-
-def _build_tool(root: Path) -> list[str]:
-    usual = "ninja" if _uses_ninja(root) else "make"
-    return [_cache_value(root, "CMAKE_MAKE_PROGRAM") or usual, "-C", str(root)]
-
-
-def _cache_value(root: Path, name: str) -> str:
-    cache = root / "CMakeCache.txt"
-    text = os.fsdecode(cache.read_bytes()) if cache.is_file() else ""
-    entry = re.search(rf"^{name}:\w+=(.*)", text, re.MULTILINE)
-    return entry[1] if entry else ""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from hit.errors import HitError
-from hit.generate.build_tool import BuildTool
+from hit.generate.build_tool import BuildTool, cache_value
 from hit.generate.project import FROM_CMAKE
 from hit.plan.selection import Filter
 from hit.platforms.machine import Machine
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _BAD_END = re.compile(r"^ *(?:\d+/\d+ +)?Test +#(\d+): .*\*\*\*(.*?) +[\d.]+ sec$", re.MULTILINE)
 _ERROR = re.compile(r"^.*(?:error\b|: Failure$|undefined reference).*", re.MULTILINE | re.I)
 _MOST_OUTPUT = str(1 << 20)
+# CMake's GoogleTest and Catch modules add such a test while their program is missing.
+_STAND_IN = re.compile(r"(.+)_NOT_BUILT(?:-\w+)?")
 
 
 class OtherTest(NamedTuple):
@@ -49,7 +51,6 @@ class OtherTests:
     def __init__(
         self,
         root: Path,
-        build_type: str,
         machine: Machine,
         config: RunConfig,
         known: "KnownFailures | None",
@@ -57,34 +58,44 @@ class OtherTests:
     ) -> None:
         self._root, self._machine, self._config = root, machine, config
         self._known, self._emit = known, emit
+        self._ready: list[OtherTest] = []
+        self._has_failed = False
+        names = ("CMAKE_DEFAULT_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES", "CMAKE_BUILD_TYPE")
+        is_multiple = "Multi" in cache_value(root, "CMAKE_GENERATOR")
+        types = (cache_value(root, name) for name in (names if is_multiple else names[-1:]))
+        build_type = next(filter(None, types), "").partition(";")[0]
         self._ctest = ["ctest", "--test-dir", str(root), *(["-C", build_type] * bool(build_type))]
         settings = (each.split("=", 1) for each in machine.toolchain.test_settings())
         self._variables = {"HIT_ONLY_OTHER_TESTS": str(root.resolve()), **dict(settings)}
 
-    def prepare(self, wanted: Filter) -> list[OtherTest]:
-        """Returns the selected tests that can run. Their list is known only once they are built."""
-        broken, failure = ({}, None) if self._config.no_build else self._build()
-        tests, ready = self._listed(wanted), []
-        if not self._config.build_only:
+    def prepare(self, wanted: Filter) -> None:
+        """Their list is known only once they are built."""
+        config = self._config
+        broken, failure = ({}, None) if config.no_build else self._build()
+        tests = self._listed(wanted)
+        if tests and config.debug:
+            hint = "select one of hit's, or start the program in gdb yourself"
+            raise HitError(f"--debug cannot open {tests[0].name}, which is the project's own", hint)
+        if not config.build_only:
             self._emit(TestsFound([test.name for test in tests]))
         for test in tests:
             if found := next((broken[e] for e in (test.name, *test.command) if e in broken), None):
                 self._judge(_unbuilt(test.name, *found, test.place))
-            else:
-                ready.append(test)
+            elif not config.build_only:
+                self._ready.append(test)
         # Any of them may use what did not build, and find an old copy of it.
-        if failure is not None and tests and ready == tests:
-            self._judge(_unbuilt("all", "the target all", failure, ""))
-        elif failure is None:
-            self._emit(Built("all"))
-        return ready
+        if failure is not None and tests and not self._has_failed:
+            self._judge(_unbuilt(_name_of_build("all"), "all", failure, ""))
 
-    def run(self, tests: list[OtherTest]) -> None:
+    def run(self) -> None:
         config, waiting = self._config, defaultdict[str, list[OtherTest]](list)
-        for test in tests:
+        for test in self._ready:
             entry = self._known and self._known.find(test.name)
             if entry and entry.action == "skip":
                 self._judge(Result(test.name, Status.SKIPPED, f"a known failure: {entry.reason}"))
+            elif config.slurm:
+                reason = "the project's own CTest tests don't run under --slurm"
+                self._judge(Result(test.name, Status.SKIPPED, reason, place=test.place))
             else:
                 waiting[test.ctest_name].append(test)
         if not waiting:
@@ -92,6 +103,8 @@ class OtherTests:
         if config.launcher or config.test_arguments or self._machine.toolchain.sanitizer_command():
             lacking = "--launcher, the arguments after --, and compute-sanitizer"
             self._emit(Noted(f"the project's own CTest tests run without {lacking}"))
+        if config.no_build:
+            self._emit(Noted("the project's own CTest tests run as they are, stale or not"))
         self._emit(Progressed("running the project's own CTest tests"))
         start = time.time()
         cases, bad_ends = self._cases([test.number for each in waiting.values() for test in each])
@@ -111,17 +124,17 @@ class OtherTests:
         lines = os.fsdecode((self._root / FROM_CMAKE / "programs.txt").read_bytes()).splitlines()
         # Only this listing names a program that doesn't exist yet.
         listing = self._ask_ctest("-N", "-V")
-        # CMake's GoogleTest and Catch modules add this test while their program is missing.
         programs = {
-            target: (path, f"{target}_NOT_BUILT")
+            target: (path, _name_of_build(target))
             for target, _, path in (line.partition(" ") for line in lines)
             if re.search(rf'{re.escape(path)}(?=["\s]|$)| {re.escape(target)}_NOT_BUILT', listing)
             or path.replace(" ", "\\ ") + " " in listing
         }
         tool, jobs = BuildTool(self._root), self._config.jobs or available_cores()
-        if (failure := tool.failure_of(["all", *programs], jobs)) is None:
-            return {}, None
-        logs = tool.failures_among(list(programs), jobs)
+        failure = tool.failure_of(["all", *programs], jobs)
+        logs = {} if failure is None else tool.failures_among(list(programs), jobs)
+        for target in [*programs.keys() - logs.keys(), *["all"] * (failure is None)]:
+            self._emit(Built(_name_of_build(target)))
         return {word: (name, log) for name, log in logs.items() for word in programs[name]}, failure
 
     def _ask_ctest(self, *options: str) -> str:
@@ -135,15 +148,18 @@ class OtherTests:
         text = self._ask_ctest("--show-only=json-v1")
         listing = json.JSONDecoder().raw_decode(text, f"\n{text}".rindex("\n{\n"))[0]
         tests, seen = [], Counter[str]()
+        # The tests of a build that failed are not known by name.
+        if any(name.startswith(_name_of_build("")) for name in wanted.names or ()):
+            wanted = replace(wanted, names=None)
         for number, test in enumerate(listing["tests"], 1):
             seen[name := test["name"]] += 1
             distinct = name if seen[name] == 1 else f"{name} ({seen[name]})"
             properties = {each["name"]: each["value"] for each in test.get("properties", [])}
             # What a program that didn't build would have listed may be among the selected.
-            is_stand_in = name.endswith("_NOT_BUILT") and wanted.names is None
-            if wanted.admits(distinct, properties.get("LABELS", [])) or (
-                is_stand_in and not wanted.exclude and not wanted.include
-            ):
+            if stand_in := _STAND_IN.fullmatch(name):
+                distinct = _name_of_build(stand_in[1])
+            chosen = Filter(exclude=wanted.exclude) if stand_in else wanted
+            if chosen.admits(distinct, properties.get("LABELS", [])):
                 graph, place = listing["backtraceGraph"], ""
                 if "backtrace" in test and "line" in (node := graph["nodes"][test["backtrace"]]):
                     place = f"{graph['files'][node['file']]}:{node['line']}"
@@ -184,9 +200,17 @@ class OtherTests:
             elif result.status in (Status.FAILED, Status.CRASHED, Status.BUILD_FAILED):
                 reason = f"{entry.reason} ({result.reason})"
                 result = replace(result, status=Status.XFAIL, reason=reason)
-        self._emit(TestJudged(replace(result, rerun=self._config.rerun_command(result.name))))
+        is_build = result.name.startswith(_name_of_build(""))
+        rerun = "" if is_build else self._config.rerun_command(result.name)
+        self._emit(TestJudged(replace(result, rerun=rerun)))
+        self._has_failed |= result.status.fails_the_run
         if self._config.fail_fast and result.status.fails_the_run:
             raise FailedFast
+
+
+def _name_of_build(target: str) -> str:
+    """Tests are often named as their programs are, and this must not be taken for one."""
+    return f"the target {target}"
 
 
 def _with_cause(reason: str, output: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from hit.errors import HitError
+from hit.generate.compile_database import write_compile_commands
 from hit.generate.jobs import Job
 from hit.generate.launch import JobWriter, TestOptions
 from hit.generate.workspace import Workspace, write_workspace
@@ -17,6 +18,8 @@ from hit.report.results import Result, Status
 from hit.run.agenda import Agenda, Question, forget, store
 from hit.run.config import DEFAULT_TIMEOUT, RunConfig
 from hit.run.observation import Observation
+
+_ONE_NAME = re.compile(r"\^(?:[^][\\.^$*+?{}|()]|\\\W)*\\\.tst\$")
 
 
 def filter_of(config: RunConfig, names: frozenset[str] | None = None) -> Filter:
@@ -51,6 +54,8 @@ class Planning:
             self.plan = make_plan(question.request, question.config.platform)
         self._warnings: list[str] = []
         self._is_quiet = False
+
+    def show_notices(self) -> None:
         self._warn(map(str, self.plan.notices))
 
     def select(self) -> bool:
@@ -72,6 +77,9 @@ class Planning:
             if not self._config.no_build:
                 forget(self._workspace.root)
                 write_workspace(self._workspace, for_ctest)
+        # Unobserved, or each unchanged run would read it.
+        if not self._config.no_build:
+            write_compile_commands(self._workspace.root, self._workspace.steps.compilations())
         return self._workspace
 
     def finish(self) -> Agenda:
@@ -83,10 +91,15 @@ class Planning:
         has_cases = any(test.cases for test in whole.runnable)
         names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])
         choosing = (self._config.include, self._config.exclude, *self._config.labels)
+        outputs = {steps.of_build[b].reference: b.output or b.name for b in selection.builds}
+        outputs |= {e.reference: e.title for test in selection.runnable for e in steps.gates_of(test)}
+        has_others = self._may_select_other_tests()
+        # Their fixtures tie them together, so the first shard has them all.
+        runs_others = has_others and self._config.shard.partition("/")[0] in ("", "1")
         agenda = Agenda(
             workspace.root,
             jobs,
-            {steps.of_build[b].reference: b.output or b.name for b in selection.builds},
+            outputs,
             writer.allotted_devices,
             [
                 Result(test.name, Status.EXCLUDED, test.excluded_because, place=str(test.place))
@@ -96,11 +109,13 @@ class Planning:
             steps.adaptation_notes(selection.builds),
             self._warnings,
             self._needs_device,
-            has_tests=bool(whole.runnable),
-            is_all_excluded=not whole.runnable and not whole.loose_builds,
+            has_tests=bool(whole.runnable) or has_others,
+            is_all_excluded=bool(whole.tests) and not whole.runnable and not whole.loose_builds,
             # The patterns go on to choose among cases, which have no names yet.
-            test_list=digest([names, has_cases and choosing]),
+            test_list=digest([names, (has_cases or has_others) and choosing]),
             case_filter=wanted if has_cases else None,
+            consumers=selection.consumers,
+            other_tests=wanted if runs_others else None,
         )
         if not self._config.no_build:
             store(self._question, workspace.machine, self._observation, agenda)
@@ -112,6 +127,12 @@ class Planning:
         with suppress(HitError):
             self.select()
             self.finish()
+
+    def _may_select_other_tests(self) -> bool:
+        """To run one of ours again, there is no need to build the whole project."""
+        is_one_of_ours = self._whole.tests and _ONE_NAME.fullmatch(self._config.include or "")
+        is_default = self._whole.wanted.configuration == ""
+        return self.plan.request.project.has_other_tests and is_default and not is_one_of_ours
 
     def _jobs(self, writer: JobWriter) -> list[Job]:
         selection, config = self._selection, self._config

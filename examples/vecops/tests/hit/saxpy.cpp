@@ -2,14 +2,14 @@
 
 /* HIT_START
  * BUILD: %t %s test_common.cpp
- * TEST_NAMED: %t one -N 1
- * TEST_NAMED: %t part_of_a_block -N 1000
- * TEST_NAMED: %t many -N 1M LABELS slow
+ * TEST_NAMED: %t saxpy_one -N 1
+ * TEST_NAMED: %t saxpy_part_of_a_block -N 1000
+ * TEST_NAMED: %t saxpy_many -N 1M LABELS slow
  * HIT_END
  */
 
-#include "saxpy.h"
 #include "test_common.h"
+#include "vecops.h"
 
 int main(int argc, char** argv) {
   HipTest::parseStandardArguments(argc, argv, true);
@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
     y[i] = 5;
   }
 
-  HIPCHECK(saxpy(2.0f, x, y, N));
+  vecops::saxpy(2.0f, x, y, N);
+  HIPCHECK(hipGetLastError());
   HIPCHECK(hipDeviceSynchronize());
 
   for (size_t i = 0; i <= N; ++i) {

@@ -3,6 +3,6 @@
 set -eu
 cd "$(dirname "$0")"
 
-cmake -S . -B build -DHIT_DIR="$(hit --cmake-dir)" -DHIT_PLATFORM=cpu
+cmake -S . -B build --toolchain "$(hit --toolchain-file)"
 hit check build --junit build/junit.xml --html build/report.html
 hit check build --sanitize memory
