@@ -40,7 +40,8 @@ function(hit_link_libraries label)
   target_link_libraries(${consumer}.list INTERFACE ${ARGN})
   # Only a direct user of an object library gets its objects.
   get_property(libraries TARGET ${consumer}.list PROPERTY INTERFACE_LINK_LIBRARIES)
-  set_property(TARGET ${consumer}.list PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT "${libraries}")
+  set_target_properties(${consumer}.list PROPERTIES
+    INTERFACE_LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES_DIRECT "${libraries}")
   list(JOIN ARGN ", " title)
   set_property(GLOBAL APPEND PROPERTY _HIT_LINKED
     "suite ${consumer} ${consumer}.list ${label}\t${title}")

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 _CMAKE_PROJECTS = ("cpu", "launcher", "precompile", "tests/harness/runtime")
 _INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]', re.MULTILINE)
 _HOST = ["-D__HIP_PLATFORM_AMD__", f"-I{ROOT}/tests/common", f"-I{ROOT}/tests/src"]
-_HOST += [f"-I{ROOT}/examples/saxpy/include"]
+_HOST += [f"-I{ROOT}/examples/vecops/include"]
 # Clang doesn't find the version of Debian's HIP, and would take it for one with older headers.
 _HIP = ["-xhip", "--cuda-host-only", "-nogpulib", "--rocm-path=/usr", "--hip-version=5.2"]
 _HIP += ["-std=c++17", *_HOST]

@@ -84,7 +84,7 @@ def _used_by_make(root: Path, consumer: str) -> Iterator[str]:
         order.setdefault(target, []).extend(before)
     pending = [f"CMakeFiles/{consumer}.dir/all"]
     for folder in pending:
-        pending += [each for each in order.pop(folder, []) if each in order]
+        pending += [each for each in order.pop(folder, []) if each.endswith(".dir/all")]
     for folder in set(pending):
         rules = list(_rules_in((root / folder).with_name("build.make")))
         for target in {target for target, _ in rules if target.endswith(".o")}:

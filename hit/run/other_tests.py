@@ -117,18 +117,21 @@ class OtherTests:
             results.append(replace(result, started=start))
         for result in sorted(results, key=lambda each: each.status.fails_the_run):
             self._judge(result)
+        if lost := [name for name, tests in waiting.items() if tests]:
+            raise HitError(f"CTest did not run {lost[0]}, which it had listed")
 
     def _build(self) -> tuple[dict[str, tuple[str, str]], str | None]:
         """Each broken program with its log, by the words that mean it; and the log of them all."""
         self._emit(Progressed("building the project's own tests", is_build=True))
         lines = os.fsdecode((self._root / FROM_CMAKE / "programs.txt").read_bytes()).splitlines()
         # Only this listing names a program that doesn't exist yet.
-        listing = self._ask_ctest("-N", "-V")
+        listing = self._ask_ctest("-N", "-V").replace("\\ ", " ")
         programs = {
             target: (path, _name_of_build(target))
             for target, _, path in (line.partition(" ") for line in lines)
-            if re.search(rf'{re.escape(path)}(?=["\s]|$)| {re.escape(target)}_NOT_BUILT', listing)
-            or path.replace(" ", "\\ ") + " " in listing
+            if path in listing
+            or f" {target}_NOT_BUILT" in listing
+            or f"Could not find executable {target}\n" in listing
         }
         tool, jobs = BuildTool(self._root), self._config.jobs or available_cores()
         failure = tool.failure_of(["all", *programs], jobs)
@@ -184,7 +187,7 @@ class OtherTests:
             words = [launcher_in(self._machine.tools), *masks, "--debugger=env", "--", *words]
         with tempfile.TemporaryDirectory(prefix="hit-") as folder:
             chosen, report = Path(folder, "numbers"), Path(folder, "junit.xml")
-            chosen.write_text(",".join(map(str, [0, 0, 0, *numbers])))
+            chosen.write_text(",".join(map(str, [0, 0, 0, *numbers])) + "\n")
             words += ["-I", str(chosen), "--output-junit", str(report)]
             with started(words, self._variables) as process:
                 output = process.communicate()[0]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -126,3 +127,42 @@ class Hit:
 @pytest.fixture
 def hit(tmp_path):
     return Hit(tmp_path)
+
+
+class Project:
+    def __init__(self, root, generator):
+        self.tree, self.build, self.generator = Tree(root), root / "tests" / "out", generator
+
+    def configure(self, calls, *options):
+        self.tree.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.25)\nproject(user LANGUAGES NONE)\n"
+            f"include([[{ROOT}/cmake/HIT.cmake]])\n{calls}\n",
+        )
+        source = ["-S", self.tree, "-B", self.build, "-G", self.generator]
+        return self.call("cmake", *source, "-DHIT_PLATFORM=cpu", *options)
+
+    def make(self, target, **variables):
+        return self.call("cmake", "--build", self.build, "--target", target, **variables)
+
+    def ctest(self, *options):
+        return self.call("ctest", "--test-dir", self.build, *options)
+
+    def names(self, *options):
+        return re.findall(r"Test +#\d+: (.*)", self.ctest("-N", *options).stdout)
+
+    def call(self, *command, **variables):
+        done = subprocess.run(
+            command,
+            env={**os.environ, **variables},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        print(done.stdout)
+        return done
+
+
+@pytest.fixture(params=["Unix Makefiles", "Ninja"])
+def project(request, tmp_path):
+    return Project(tmp_path / "my project", request.param)

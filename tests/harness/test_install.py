@@ -1,25 +1,39 @@
 """The ways to get hit into another project, each with the checkout out of reach."""
 
+import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import zipfile
 from xml.etree import ElementTree
 
-import pytest
 from conftest import ROOT
 
 from hit import __version__
 
 OFFLINE = ["--no-index", "--no-build-isolation", "--no-cache-dir"]
-EXAMPLE_TESTS = {f"saxpy_tests/{name}.tst" for name in ("one", "part_of_a_block", "many")}
+KERNEL_TEST = """\
+/* HIT_START
+ * BUILD: %t %s test_common.cpp
+ * TEST: %t
+ * HIT_END
+ */
+#include "test_common.h"
+__global__ void nothing() {}
+int main() {
+  nothing<<<1, 1>>>();
+  HIPCHECK(hipDeviceSynchronize());
+  passed();
+}
+"""
 
 
-def run(*command, cwd=None, **variables):
+def run(*command, cwd=None, succeeds=True, **variables):
     environment = {**os.environ, "PYTHONPATH": "", "HIT_PLATFORM": "cpu", **variables}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
     return done.stdout
 
 
@@ -40,13 +54,9 @@ def install(what, folder):
     return f"{folder / 'bin'}:{os.environ['PATH']}"
 
 
-@pytest.fixture
-def example(tmp_path):
+def test_a_wheel_runs_the_example_and_catches_bugs_in_its_library(tmp_path):
     skip_builds = shutil.ignore_patterns("build")
-    return shutil.copytree(ROOT / "examples/saxpy", tmp_path / "saxpy", ignore=skip_builds)
-
-
-def test_a_wheel_runs_the_example_through_find_package(tmp_path, example):
+    example = shutil.copytree(ROOT / "examples/vecops", tmp_path / "vecops", ignore=skip_builds)
     source = repository_in(tmp_path / "source")
     run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", tmp_path, source)
     (wheel,) = tmp_path.glob("hit-*.whl")
@@ -59,37 +69,56 @@ def test_a_wheel_runs_the_example_through_find_package(tmp_path, example):
     assert run("hit", "--cmake-dir", PATH=path).startswith(str(tmp_path / "venv"))
     run(example / "ci.sh", PATH=path)
     cases = list(ElementTree.parse(example / "build/junit.xml").iter("testcase"))
-    assert len(cases) == len(EXAMPLE_TESTS)
+    assert len(cases) == 7
     assert "<script" in (example / "build/report.html").read_text()
-    assert "3 passed" in run("cmake", "--build", example / "build", "--target", "check")
+
+    def check(*options):
+        command = ["cmake", "--build", example / "build", "--target", "check"]
+        results = tmp_path / "results.json"
+        words = shlex.join([*options, "--json", str(results)])
+        run(*command, succeeds=False, PATH=path, HIT_ARGS=words)
+        tests = json.loads(results.read_text())["tests"]
+        assert len(tests) == len(cases)
+        return {each["name"]: each["reason"] for each in tests if each["status"] != "passed"}
+
+    # Only the sanitizer sees the second, since what it reads goes unused.
+    library = example / "src/vecops.hip"
+    text = library.read_text().replace("y[i] += factor", "y[i] -= factor")
+    library.write_text(text.replace("i < count ? values[i] : 0", "values[i] * (i < count)"))
+    wrong = {f"vecops_tests/saxpy_{name}.tst" for name in ("one", "part_of_a_block", "many")}
+    wrong.add("Saxpy.ScalesAndAdds")
+    reasons = check("--sanitize", "memory")
+    assert reasons.keys() == {*wrong, "vecops_tests/sum_with_a_rest.tst"}
+    assert "sumKernel" in reasons["vecops_tests/sum_with_a_rest.tst"]
+    assert check("--coverage", str(tmp_path / "lcov")).keys() == wrong
+    assert f"SF:{library}\n" in (tmp_path / "lcov").read_text()
 
 
-def test_an_install_from_git_runs_a_test_from_any_folder(tmp_path, example):
+def test_an_install_from_git_runs_a_test_from_any_folder(tmp_path, tree):
     source = repository_in(tmp_path / "source")
     path = install(f"git+{source.as_uri()}", tmp_path / "venv")
     shutil.rmtree(source)
-    shutil.copy(example / "include/saxpy.h", example / "tests")
+    test = tree.write("a.cpp", KERNEL_TEST)
 
-    output = run(
-        "hit", "run", example / "tests/values.cpp", "-B", tmp_path / "b", cwd="/", PATH=path
-    )
-    assert "3 passed" in output
+    assert "1 passed" in run("hit", "run", test, "-B", tmp_path / "b", cwd="/", PATH=path)
     assert "gave the right values" in run("hit", "doctor", cwd="/", PATH=path)
 
 
-def test_fetch_content_brings_the_functions_and_none_of_our_tests(tmp_path, example):
+def test_fetch_content_brings_the_functions_and_none_of_our_tests(tmp_path, tree):
     source = repository_in(tmp_path / "source")
-    fetch = (
-        "include(FetchContent)\n"
-        f"FetchContent_Declare(hit GIT_REPOSITORY {source.as_uri()} GIT_TAG main)\n"
-        "FetchContent_MakeAvailable(hit)"
-    )
-    lists = example / "CMakeLists.txt"
-    text = lists.read_text().replace("find_package(HIT REQUIRED)", fetch)
-    lists.write_text(text.replace("recursive(", "recursive(${HIP_CTEST_CONFIG_DEFAULT} "))
-    run("cmake", "-S", example, "-B", example / "build")
+    tree.write("tests/a.cpp", KERNEL_TEST)
+    lists = f"""
+        cmake_minimum_required(VERSION 3.25)
+        project(user LANGUAGES NONE)
+        include(FetchContent)
+        FetchContent_Declare(hit GIT_REPOSITORY {source.as_uri()} GIT_TAG main)
+        FetchContent_MakeAvailable(hit)
+        hit_add_directory_recursive(${{HIP_CTEST_CONFIG_DEFAULT}} tests mine)
+    """
+    tree.write("CMakeLists.txt", lists)
+    run("cmake", "-S", tree, "-B", tree / "build")
     shutil.rmtree(source)
 
-    assert "3 passed" in run("cmake", "--build", example / "build", "--target", "check")
-    listing = run("ctest", "--test-dir", example / "build", "-N")
-    assert {word for word in listing.split() if word.endswith(".tst")} == EXAMPLE_TESTS
+    assert "1 passed" in run("cmake", "--build", tree / "build", "--target", "check")
+    listing = run("ctest", "--test-dir", tree / "build", "-N")
+    assert [word for word in listing.split() if word.endswith(".tst")] == ["mine/a.tst"]
