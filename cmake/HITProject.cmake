@@ -88,13 +88,25 @@ function(_hit_consumer_name result identity)
 endfunction()
 
 function(_hit_make_consumers)
+  set(language CXX)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    # It is too late to enable a language, so this one is made up, and only spells link lines.
+    set(language HIT)
+    set(CMAKE_HIT_LINK_EXECUTABLE "c++ <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>"
+      PARENT_SCOPE)
+    set(CMAKE_EXECUTABLE_RUNTIME_HIT_FLAG "-Wl,-rpath," PARENT_SCOPE)
+    set(CMAKE_EXECUTABLE_RUNTIME_HIT_FLAG_SEP ":" PARENT_SCOPE)
+    set(CMAKE_HIT_LINKER_WRAPPER_FLAG "-Wl," PARENT_SCOPE)
+    set(CMAKE_HIT_LINKER_WRAPPER_FLAG_SEP "," PARENT_SCOPE)
+  endif()
   get_property(answers GLOBAL PROPERTY _HIT_ANSWERS)
   set(consumers "")
   foreach(answer IN LISTS answers)
     string(REGEX MATCH "^([^ ]+) ([^ ]+) ([^ ]+) (.*)$" answer "${answer}")
     if(NOT CMAKE_MATCH_2 IN_LIST consumers)
       list(APPEND consumers ${CMAKE_MATCH_2})
-      _hit_consumer(${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${CMAKE_MATCH_3} "${CMAKE_MATCH_4}")
+      _hit_consumer(${language}
+        ${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${CMAKE_MATCH_3} "${CMAKE_MATCH_4}")
     endif()
   endforeach()
   set_property(GLOBAL APPEND PROPERTY _HIT_TARGETS ${consumers})
@@ -121,14 +133,14 @@ endfunction()
 
 # A program without code that uses a target, so that CMake works out what that brings.
 # hit/generate/consumers.py reads its link line. It is never linked, and so is always out of date.
-function(_hit_consumer kind target scope name)
+function(_hit_consumer language kind target scope name)
   set(base "${CMAKE_BINARY_DIR}/.hit/cmake/${target}")
   add_executable(${target} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
   _hit_configuration(configuration)
   # The empty ones would start with the top folder's settings.
   set_target_properties(${target} PROPERTIES
     INCLUDE_DIRECTORIES "" COMPILE_OPTIONS "" LINK_LIBRARIES "" CXX_LINKER_LAUNCHER ""
-    LINKER_LANGUAGE CXX ENABLE_EXPORTS OFF EXPORT_COMPILE_COMMANDS OFF RULE_LAUNCH_LINK true
+    LINKER_LANGUAGE ${language} ENABLE_EXPORTS OFF EXPORT_COMPILE_COMMANDS OFF RULE_LAUNCH_LINK true
     SKIP_BUILD_RPATH OFF BUILD_WITH_INSTALL_RPATH OFF BUILD_RPATH_USE_ORIGIN OFF
     LINK_WHAT_YOU_USE OFF INTERPROCEDURAL_OPTIMIZATION OFF AUTOMOC OFF AUTOUIC OFF AUTORCC OFF
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/.hit/cmake")

@@ -230,7 +230,9 @@ class _Execution:
 
             self._emit(Progressed("building the project's targets", is_build=True))
             build_consumers(agenda.root, agenda.consumers, config.jobs or available_cores())
-        self._run_ours(Runner(agenda, self._machine, config, known, self._history.seconds, self._emit))
+        self._run_ours(
+            Runner(agenda, self._machine, config, known, self._history.seconds, self._emit)
+        )
         if others:
             others.run()
 

@@ -59,13 +59,15 @@ def settle_project(
     """Without `arguments`, for plain CTest and for a `check` that has none."""
     if prefix := project.settings.get("cpu-prefix"):
         os.environ["HIT_CPU_PREFIX"] = prefix  # The tests need the device of the project's targets.
+    sanitizers = [project.settings.get("sanitize")] if prefix else []
     if arguments is None:
+        # The tests must suit the project's targets, which the last `check` may have changed.
+        sanitizers[:0] = project.settings.get("checks-in-use", "").split(",")
         names = OPTIONS.keys() - {"label", "build", "no_build", *REPORTS}
         arguments = argparse.Namespace(command="check", **dict.fromkeys(names))
     settings = RunSettings(suite.folder for suite in project.request.suites)
     standing = {name: project.settings.get(name) for name in ("platform", "arch", "profile")}
-    if prefix and project.settings.get("sanitize") in ("memory", "race"):
-        standing["sanitize"] = project.settings["sanitize"]
+    standing["sanitize"] = next((each for each in sanitizers if each in ("memory", "race")), None)
     config = settings.config_for(arguments, {**standing, "timeout": _timeout_of(project)})
     return replace(config, platform=config.platform or "auto"), settings.choice_of(config)
 

@@ -19,6 +19,7 @@ GENERATION = f"{FROM_CMAKE}/generation"
 YEARS = ("98", "11", "14", "17", "20", "23", "26")
 """Those of C++'s standards, as CMake names them."""
 LINK_LINES = f"{FROM_CMAKE}/links.json"
+_LANGUAGES = ("CXX", "HIP", "CUDA", "C", "NONE", "")
 _REQUEST = ".hit/request.txt"
 
 
@@ -91,8 +92,8 @@ def _facts(build_root: Path) -> ProjectFacts:
             target = CMakeTarget(name, consumer, is_library=kind != "other")
             facts.answers[scope, name] = None if kind == "none" else target
     for consumer, words in links.get("lines", {}).items():
-        files = {each: folder / f"{consumer}.{each}.txt" for each in ("C", "CXX", "HIP", "CUDA")}
-        properties = {language: _fields(text_in(file)) for language, file in files.items()}
+        files = {each: folder / f"{consumer}.{each}.txt" for each in _LANGUAGES}
+        properties = {each: _fields(text_in(file)) for each, file in files.items() if file.exists()}
         facts.usages[consumer] = Usage(properties, words)
     return facts
 

@@ -74,7 +74,9 @@ def _of_cmake(standard: str, least: Sequence[str]) -> list[str]:
     """Raises it to what is asked for. If the project names none, our default of C++17 may do."""
     dialect, _, year = (standard or "gnu++17").partition("++")
     highest = max(filter(YEARS.__contains__, [year, *least]), key=YEARS.index)
-    return [f"-std={dialect}++{_DRAFTS.get(highest, highest)}"] if standard or highest != year else []
+    return (
+        [f"-std={dialect}++{_DRAFTS.get(highest, highest)}"] if standard or highest != year else []
+    )
 
 
 def _has_cxx(build: Build) -> bool:

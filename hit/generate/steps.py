@@ -107,10 +107,14 @@ class Steps:
 
     def compilations(self) -> Iterator[tuple[Path, list[str], str]]:
         """Each source, with a command that compiles it and that command's step."""
-        commands = (step for build, step in self.of_build.items() if build.directive.kind != "BUILD")
+        commands = (
+            step for build, step in self.of_build.items() if build.directive.kind != "BUILD"
+        )
         for step in (*self._objects.values(), *commands):
             if step.words:
-                yield from ((path, step.words, step.base) for path in step.inputs if is_source(path))
+                yield from (
+                    (path, step.words, step.base) for path in step.inputs if is_source(path)
+                )
 
     def gates_of(self, test: Test) -> list[Step]:
         """Those that no step brings along, since the test itself compiles."""

@@ -61,6 +61,7 @@ class TargetFlags:
         return list(dict.fromkeys([*self._values(name, language), *more]))
 
     def _values(self, name: str, language: str) -> list[str]:
-        """A language that the project hasn't enabled goes by C++."""
-        tables = (u.properties.get(language) or u.properties.get("CXX", {}) for u in self._usages)
+        """A language that the project hasn't enabled goes by the first that it has."""
+        known = (usage.properties for usage in self._usages if usage.properties)
+        tables = (each.get(language, next(iter(each.values()))) for each in known)
         return list(dict.fromkeys(value for table in tables for value in table.get(name, [])))

@@ -140,24 +140,29 @@ class BuildGraph:
         self._by_file[build.file].append(twin)
 
     def _connect_names(self, build: Build) -> None:
-        """Our own targets hide the project's."""
-        file, sections = build.file, build.directive.sections
+        """Our own targets hide the project's, but a test may be named as its library is."""
+        file, sections, finder = build.file, build.directive.sections, self._finder
         options = sections.get("LINK_OPTIONS", [])
-        targets = [
-            self._finder.find(expand(word.text, file.placeholders), word, file.suite, links=True)
-            for word in compress(options, stand_alone([word.text for word in options]))
-        ]
+        libraries = list(compress(options, stand_alone([word.text for word in options])))
+        others: dict[Word, str] = {}
         for word in sections.get("DEPENDS", []):
             name = path_in_target_folder(file, word)
             found = self._by_name.get(name) or list(filter(None, [self.find(name)]))
-            build.needs += found
-            if not found and name not in self.exclusions:
-                text = expand(word.text, file.placeholders)
-                targets.append(self._finder.find(text, word, file.suite, links=False))
-                if not targets[-1]:
-                    message = f"DEPENDS names '{word.text}', which nothing builds"
-                    raise SourceError(word.place, message, self.hint_for_unknown(name))
-        targets += self._finder.of_folder(file.target_folder)
+            if found and found != [build]:
+                build.needs += found
+            elif found or name not in self.exclusions:
+                others[word] = name
+        finder.ask([*libraries, *others], file)
+        targets = [finder.find(word, file, links=True) for word in libraries]
+        for word, name in others.items():
+            if target := finder.find(word, file, links=False):
+                targets.append(target)
+            elif self.find(name):
+                build.needs.append(build)
+            else:
+                message = f"DEPENDS names '{word.text}', which nothing builds"
+                raise SourceError(word.place, message, self.hint_for_unknown(name))
+        targets += finder.of_folder(file.target_folder)
         build.cmake_targets = list(dict.fromkeys(filter(None, targets)))
 
     def _connect(self, build: Build) -> None:

@@ -3,7 +3,9 @@
 import re
 from itertools import pairwise
 
-from hit.plan.request import CMakeTarget, Request, Suite
+from hit.plan.model import TestFile
+from hit.plan.placeholders import expand
+from hit.plan.request import CMakeTarget, Request
 from hit.scan.diagnostics import SourceError
 from hit.scan.words import Word
 
@@ -29,15 +31,18 @@ class TargetFinder:
         linked = self._project.linked
         return [each for label, each in linked if f"{target_folder}/".startswith(f"{label}/")]
 
-    def find(self, name: str, word: Word, suite: Suite, *, links: bool) -> CMakeTarget | None:
+    def ask(self, words: list[Word], file: TestFile) -> None:
+        names = filter(_NAME.fullmatch, (expand(word.text, file.placeholders) for word in words))
+        if scope := file.suite.scope:
+            self.questions |= {(scope, n) for n in names if (scope, n) not in self._project.answers}
+
+    def find(self, word: Word, file: TestFile, *, links: bool) -> CMakeTarget | None:
         """With `links`, a name that is no library is left to the linker, unless it has a `::`."""
-        if not _NAME.fullmatch(name):
+        if not _NAME.fullmatch(name := expand(word.text, file.placeholders)):
             return None
-        if not suite.scope:
+        if not file.suite.scope:
             return CMakeTarget(name) if "::" in name else None
-        if (suite.scope, name) not in self._project.answers:
-            self.questions.add((suite.scope, name))
-        target = self._project.answers.get((suite.scope, name))
+        target = self._project.answers.get((file.suite.scope, name))
         if target and (target.is_library or not links):
             return target
         if "::" not in name:

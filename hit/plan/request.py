@@ -79,7 +79,7 @@ class Usage(NamedTuple):
     """What a target brings, as CMake has worked it out."""
 
     properties: dict[str, dict[str, list[str]]]
-    """By language, and then by name."""
+    """By language, with C++ first, and then by name."""
     link_line: list[str]
 
 

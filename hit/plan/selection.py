@@ -155,7 +155,9 @@ def errors_outside(selection: Selection, plan: Plan) -> list[Diagnostic]:
 def select_or_explain(plan: Plan, wanted: Filter) -> Selection:
     selection = select(plan, wanted)
     # The project's own tests have no names until they are built.
-    if not selection.is_empty or (wanted.configuration == "" and plan.request.project.has_other_tests):
+    if not selection.is_empty or (
+        wanted.configuration == "" and plan.request.project.has_other_tests
+    ):
         return selection
     if wanted.names and select(plan, Filter(names=wanted.names)).is_empty:
         message = f"what failed, such as {min(wanted.names)}, is no longer among these tests"

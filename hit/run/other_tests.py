@@ -174,8 +174,18 @@ class OtherTests:
         config, toolchain = self._config, self._machine.toolchain
         # Nothing says that they can run side by side, so they do only if asked to.
         jobs = config.jobs if self._machine.has_private_devices else config.jobs_per_gpu
-        words = [*self._ctest, f"-j{jobs or 1}", "--timeout", str(config.timeout or DEFAULT_TIMEOUT)]
-        words += ["--test-output-size-failed", _MOST_OUTPUT, "--test-output-size-passed", _MOST_OUTPUT]
+        words = [
+            *self._ctest,
+            f"-j{jobs or 1}",
+            "--timeout",
+            str(config.timeout or DEFAULT_TIMEOUT),
+        ]
+        words += [
+            "--test-output-size-failed",
+            _MOST_OUTPUT,
+            "--test-output-size-passed",
+            _MOST_OUTPUT,
+        ]
         words += ["--stop-on-failure"] * (config.fail_fast and not self._known)
         if config.repeat > 1:
             words += ["--repeat", f"until-fail:{config.repeat}"]

@@ -92,7 +92,9 @@ class Planning:
         names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])
         choosing = (self._config.include, self._config.exclude, *self._config.labels)
         outputs = {steps.of_build[b].reference: b.output or b.name for b in selection.builds}
-        outputs |= {e.reference: e.title for test in selection.runnable for e in steps.gates_of(test)}
+        outputs |= {
+            e.reference: e.title for test in selection.runnable for e in steps.gates_of(test)
+        }
         has_others = self._may_select_other_tests()
         # Their fixtures tie them together, so the first shard has them all.
         runs_others = has_others and self._config.shard.partition("/")[0] in ("", "1")

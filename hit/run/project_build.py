@@ -30,7 +30,7 @@ def ready_project(project: ProjectRequest, config: RunConfig, platform: str) -> 
     if checks != project.settings.get("checks-in-use", ""):
         configure_again(root, always=True)
         if checks != read_project_request(root).settings.get("checks-in-use", ""):
-            hint = "configure with --fresh --toolchain \"$(hit --toolchain-file)\""
+            hint = 'configure with --fresh --toolchain "$(hit --toolchain-file)"'
             raise HitError(f"the toolchain file of {root} cannot add the checks: {checks}", hint)
     build_prerequisites(root)
     collect_link_lines(root)

@@ -77,8 +77,12 @@ SECTIONS = {
     "CLANG_OPTIONS": Section(("BUILD",), "flags...", "Flags for `amd` and `cpu`"),
     "NVCC_OPTIONS": Section(("BUILD",), "flags...", "Flags for `nvidia`"),
     "HCC_OPTIONS": Section(("BUILD",), "flags...", "Flags for hcc, which is gone: ignored"),
-    "LINK_OPTIONS": Section(("BUILD",), "flags...", "Link flags; a bare name is a library"),
-    "DEPENDS": Section(BUILDS, "targets...", "Targets of the same folder to build first"),
+    "LINK_OPTIONS": Section(
+        ("BUILD",), "flags...", "Link flags; a bare name is a CMake target, or else a library"
+    ),
+    "DEPENDS": Section(
+        BUILDS, "targets...", "Targets of the same folder, or of CMake, to build first"
+    ),
     "EXCLUDE_HIP_PLATFORM": Section(
         BUILDS + TESTS, "platforms...", "Not on these platforms; `amd` covers `cpu`", PLATFORMS
     ),

@@ -80,10 +80,10 @@ def test_each_kind_of_target_brings_what_it_has_and_its_edits_count(project, hit
 
 @ONE_GENERATOR
 def test_googletest_as_a_target_and_the_standard_of_the_project(project):
-    body = "#include <gtest/gtest.h>\nTEST(A, B) { EXPECT_GT(__cplusplus, 201703); }\n"
+    body = "#include <gtest/gtest.h>\nTEST(A, B) { EXPECT_EQ(__cplusplus, 201703); }\n"
     build = "BUILD: %t %s LINK_OPTIONS GTest::gtest_main m"
     project.tree.source("tests/a.cpp", build, "TEST_CASES: %t", body=body)
-    for folder, condition in {"old": "== 201402", "raised": "== 201703"}.items():
+    for folder, condition in {"old": "== 201402", "new": "> 201703"}.items():
         says = SAYS.format(f"__cplusplus {condition}")
         project.tree.source(f"{folder}/a.cpp", "BUILD: %t %s", "TEST: %t", body=says)
     calls = """
@@ -91,12 +91,12 @@ def test_googletest_as_a_target_and_the_standard_of_the_project(project):
         find_package(GTest REQUIRED)
         set(CMAKE_CXX_STANDARD 14)
         hit_add_directory(old old)
-        hit_add_directory(raised raised)
+        hit_add_directory(tests x)
         add_library(modern INTERFACE)
         target_compile_features(modern INTERFACE cxx_std_17)
-        hit_link_libraries(raised modern)
+        hit_link_libraries(x modern)
         set(CMAKE_HIP_STANDARD 20)
-        hit_add_directory(tests x)
+        hit_add_directory(new new)
     """
     project.configure(calls)
     checked = project.make("check").stdout
@@ -125,6 +125,7 @@ def test_a_name_that_is_no_target_says_so(project, hit):
     assert compiled_files(hit.build) == ["a.c", "b.c"]
 
 
+@ONE_GENERATOR
 def test_check_builds_and_runs_the_projects_own_tests(project, hit):
     project.tree.script("tests/a", "echo PASSED")
     program = project.tree.write("own.c", "int main() { return 0; }")
