@@ -89,7 +89,8 @@ def test_a_wheel_runs_the_example_and_catches_bugs_in_its_library(tmp_path):
     wrong.add("Saxpy.ScalesAndAdds")
     reasons = check("--sanitize", "memory")
     assert reasons.keys() == {*wrong, "vecops_tests/sum_with_a_rest.tst"}
-    assert "sumKernel" in reasons["vecops_tests/sum_with_a_rest.tst"]
+    finding = reasons["vecops_tests/sum_with_a_rest.tst"]
+    assert str(library) in finding and "read of 4 bytes out of bounds" in finding
     assert check("--coverage", str(tmp_path / "lcov")).keys() == wrong
     assert f"SF:{library}\n" in (tmp_path / "lcov").read_text()
 
