@@ -94,21 +94,21 @@ bool applyOption(const Argument& argument) {
 }
 
 // Unlike free memory, this counts the file cache, which the kernel gives up on demand.
-size_t availableMegabytes(hit::Place caller) {
+size_t availableMegabytes() {
   std::ifstream meminfo("/proc/meminfo");
   size_t kilobytes = 0;
   for (std::string word; meminfo >> word;) {
     if (word == "MemAvailable:" && meminfo >> kilobytes) return kilobytes / 1024;
   }
-  HIT_FAIL_AT(caller, "/proc/meminfo doesn't say how much memory is available");
+  failed("/proc/meminfo doesn't say how much memory is available");
 }
 
 }  // namespace
 
-size_t getHostThreadCount(size_t megabytesPerThread, size_t maxThreads, hit::Place caller) {
+size_t getHostThreadCount(size_t megabytesPerThread, size_t maxThreads) {
   size_t threads = std::thread::hardware_concurrency();
   if (megabytesPerThread > 0) {
-    threads = std::min(threads, availableMegabytes(caller) / megabytesPerThread);
+    threads = std::min(threads, availableMegabytes() / megabytesPerThread);
   }
   return maxThreads > 0 ? std::min(threads, maxThreads) : threads;
 }
@@ -138,14 +138,14 @@ int parseInt(const char* text, int* output) {
   return parseInRange(text, INT_MIN, UINT_MAX, output);
 }
 
-int parseStandardArguments(int argc, char* argv[], hit::Placed<bool> failOnUndefinedArg) {
-  const hit::Place caller = failOnUndefinedArg.place;
+int parseStandardArguments(int argc, char* argv[], bool failOnUndefinedArg) {
+  const hit::Place caller = hit::latestCaller();
   int kept = 1;
   for (int i = 1; i < argc; ++i) {
     if (strcmp(argv[i], " ") == 0) continue;  // The original HIT passes one to every test.
     if (applyOption({argv[i], i + 1 < argc ? argv[i + 1] : nullptr, caller})) {
       ++i;
-    } else if (failOnUndefinedArg.value) {
+    } else if (failOnUndefinedArg) {
       HIT_FAIL_AT(caller, "unknown argument '%s'", argv[i]);
     } else {
       argv[kept++] = argv[i];
@@ -158,8 +158,8 @@ double elapsed_time(long long startTimeUs, long long stopTimeUs) {
   return static_cast<double>(stopTimeUs - startTimeUs) / 1000;
 }
 
-unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, hit::Placed<size_t> elements) {
-  const hit::Place caller = elements.place;
+unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, size_t elements) {
+  const hit::Place caller = hit::latestCaller();
   if (blockSize == 0) HIT_FAIL_AT(caller, "a block needs at least one thread");
   int device = 0;
   int units = 0;
@@ -167,7 +167,7 @@ unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, hit::Placed<si
   HIT_CHECK_AT(caller,
                hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device));
   const size_t toFill = static_cast<size_t>(units) * blocksPerUnit;
-  const size_t needed = elements.value / blockSize + (elements.value % blockSize != 0);
+  const size_t needed = elements / blockSize + (elements % blockSize != 0);
   return static_cast<unsigned>(std::min({toFill, needed, size_t{INT_MAX}}));
 }
 

@@ -52,8 +52,7 @@ extern const char* NULL_DEVICE;
 #define TYPENAME(...) typeid(__VA_ARGS__).name()
 
 // How many threads the host's cores and memory allow. A `maxThreads` of 0 sets no limit.
-size_t getHostThreadCount(size_t megabytesPerThread = 200, size_t maxThreads = 0,
-                          hit::Place caller = hit::Place());
+size_t getHostThreadCount(size_t megabytesPerThread = 200, size_t maxThreads = 0);
 
 namespace HipTest {
 
@@ -67,7 +66,12 @@ inline long long get_time() {
 double elapsed_time(long long startTimeUs, long long stopTimeUs);
 
 // Enough blocks to fill the current device, but no more than `elements` need.
-unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize, hit::Placed<size_t> elements);
+inline unsigned setNumBlocks(unsigned blocksPerUnit, unsigned blockSize,
+                             hit::Placed<size_t> elements) {
+  unsigned setNumBlocks(unsigned, unsigned, size_t);  // Hidden here, or calls would prefer it.
+  hit::latestCaller() = elements.place;
+  return setNumBlocks(blocksPerUnit, blockSize, elements.value);
+}
 
 }  // namespace HipTest
 

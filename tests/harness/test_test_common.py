@@ -167,6 +167,12 @@ def test_host_compilers_need_only_the_header(cpu_prefix, tmp_path, compiler):
     assert run(program, "fail").returncode == 1
 
 
+def test_a_trees_own_source_fits_our_header(cpu_prefix, tmp_path):
+    hip = ["-D__HIP_PLATFORM_AMD__", f"-isystem{cpu_prefix}/include"]
+    build("c++", "-std=c++11", *hip, PROBES / "own_source.cpp", "-o", tmp_path / "own")
+    assert run(tmp_path / "own").stdout.split() == ["PASSED!"]
+
+
 @pytest.mark.parametrize("flags", [[], ["-O2", "-ffast-math"]], ids=["exact", "fast-math"])
 def test_arrays_are_compared_within_a_tolerance(cpu_prefix, tmp_path, flags):
     source, program = PROBES / "closeness.cpp", tmp_path / "closeness"

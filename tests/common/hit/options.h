@@ -30,7 +30,11 @@ int parseInt(const char* text, int* output);  // Takes bit patterns such as 0xDE
 
 // Sets the globals above. Other arguments either fail the test, or move to the front of `argv`;
 // the result is then their new `argc`.
-int parseStandardArguments(int argc, char* argv[], hit::Placed<bool> failOnUndefinedArg);
+inline int parseStandardArguments(int argc, char* argv[], hit::Placed<bool> failOnUndefinedArg) {
+  int parseStandardArguments(int, char*[], bool);  // Hidden here, or calls would prefer it.
+  hit::latestCaller() = failOnUndefinedArg.place;
+  return parseStandardArguments(argc, argv, failOnUndefinedArg.value);
+}
 
 }  // namespace HipTest
 #endif

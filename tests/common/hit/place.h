@@ -29,4 +29,11 @@ struct Placed {
   Place place;
 };
 
+// A tree may pair its own test_common.cpp with our header, or its own header with our source, so
+// the functions between them keep the parameters of old. Their caller's place goes this way.
+inline Place& latestCaller() {
+  static thread_local Place place;
+  return place;
+}
+
 }  // namespace hit
