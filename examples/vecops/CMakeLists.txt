@@ -2,9 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(vecops LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 
-add_library(vecops src/vecops.hip)
-target_include_directories(vecops PUBLIC include)
-
 # CMake has HIP for NVIDIA's GPUs only from 3.28 on, and these kernels are CUDA as well.
 option(VECOPS_CUDA "Build for NVIDIA's GPUs" OFF)
 if(VECOPS_CUDA)
@@ -15,6 +12,9 @@ else()
   find_package(hip REQUIRED)
   find_package(GTest)
 endif()
+
+add_library(vecops src/vecops.hip)
+target_include_directories(vecops PUBLIC include)
 
 enable_testing()
 if(GTest_FOUND)
