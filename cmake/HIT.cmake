@@ -31,7 +31,8 @@ function(hit_add_files)
 endfunction()
 
 function(hit_link_libraries label)
-  if(ARGC LESS 2 OR ARGV1 MATCHES "^(PRIVATE|PUBLIC|INTERFACE)$")
+  list(FILTER ARGN EXCLUDE REGEX "^(PRIVATE|PUBLIC)$")
+  if(ARGN STREQUAL "" OR "INTERFACE" IN_LIST ARGN)
     message(FATAL_ERROR "hit_link_libraries: expected <label> <library>...")
   endif()
   get_property(earlier GLOBAL PROPERTY _HIT_LINKED)
@@ -94,6 +95,10 @@ function(_hit_note_call kind arguments)
   string(REGEX REPLACE "[^A-Za-z0-9_.+-]+" "_" target "${target}")
   string(REGEX REPLACE "^(all|clean|help|install|test|check|perf)$" "hit.\\1" target "${target}")
   _hit_group(${target})
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  if(NOT type STREQUAL "UTILITY")
+    set_property(GLOBAL PROPERTY _HIT_TAKEN_LABEL ${target})
+  endif()
 endfunction()
 
 function(_hit_append_fields variable key values)
@@ -120,7 +125,7 @@ function(_hit_scan)
     message(FATAL_ERROR "hit needs Python 3.10 or later: put it on PATH, or set HIT_PYTHON")
   endif()
   _hit_command(hit)
-  _hit_note_other_tests(has_other_tests)
+  _hit_note_other_tests(other_tests)
 
   get_property(calls GLOBAL PROPERTY _HIT_CALLS)
   _hit_append_fields(calls leave-out "${HIT_LEAVE_OUT}")
@@ -128,7 +133,7 @@ function(_hit_scan)
     "${calls}platform ${HIT_PLATFORM}\narch ${OFFLOAD_ARCH_STR}\ntimeout ${HIT_TIMEOUT}\n"
     "profile ${HIT_PROFILE}\n"
     "testing-tool ${CMAKE_TESTING_TOOL}\nsource-root ${PROJECT_SOURCE_DIR}\n"
-    "cpu-prefix ${HIT_CPU_PREFIX}\nother-tests ${has_other_tests}\n"
+    "cpu-prefix ${HIT_CPU_PREFIX}\n${other_tests}"
     "sanitize $CACHE{HIT_SANITIZE}\nchecks-in-use ${HIT_CHECKS_IN_USE}\n")
   # The first configure exports its compiler, and hit's own tools are not for the CPU device.
   if(HIT_CPU_PREFIX AND "$ENV{CXX}" MATCHES "(hipcc|clang\\+\\+)$")
@@ -147,12 +152,27 @@ function(_hit_scan)
     message(FATAL_ERROR "hit could not plan the tests (${status}); its message is above")
   endif()
 
+  list(FILTER answers EXCLUDE REGEX "^none ")
+  set_property(GLOBAL PROPERTY _HIT_ANSWERS "${answers}")
+  get_property(label GLOBAL PROPERTY _HIT_TAKEN_LABEL)
+  if(answers AND label)
+    message(FATAL_ERROR "hit: the label '${label}' is also a library or program of the project, "
+      "which would have to be built after the tests: choose another, such as ${label}_tests")
+  endif()
+
+  set(guard "")
+  if(answers OR other_tests)
+    _hit_configuration_guard(guard)
+  endif()
   # These don't depend on build_tests: one broken test would then keep all from running.
-  if(NOT TARGET check)
-    add_custom_target(check COMMAND ${hit} check "${CMAKE_BINARY_DIR}" USES_TERMINAL VERBATIM)
+  if(TARGET check)
+    message(STATUS "hit: the project has its own target 'check'; for hit's, run 'hit check DIR'")
+  else()
+    add_custom_target(check ${guard}
+      COMMAND ${hit} check "${CMAKE_BINARY_DIR}" USES_TERMINAL VERBATIM)
   endif()
   if(NOT TARGET perf)
-    add_custom_target(perf
+    add_custom_target(perf ${guard}
       COMMAND ${hit} check "${CMAKE_BINARY_DIR}" -C performance USES_TERMINAL VERBATIM)
   endif()
 
@@ -167,8 +187,6 @@ function(_hit_scan)
     COMMENT "Checking the plan"
     VERBATIM)
   _hit_load_plan()
-  list(FILTER answers EXCLUDE REGEX "^none ")
-  set_property(GLOBAL PROPERTY _HIT_ANSWERS "${answers}")
   cmake_language(DEFER CALL _hit_make_consumers)
   cmake_language(DEFER CALL _hit_list_prerequisites)
 endfunction()

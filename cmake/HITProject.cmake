@@ -131,6 +131,17 @@ function(_hit_configuration result)
   set(${result} "${configuration}" PARENT_SCOPE)
 endfunction()
 
+# The words of a command that fails in any other configuration, whose targets hit wouldn't use.
+function(_hit_configuration_guard result)
+  set(${result} "" PARENT_SCOPE)
+  get_property(has_several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(has_several)
+    _hit_configuration(ours)
+    set(problem "hit: error: this folder tests its ${ours} targets. Set CMAKE_DEFAULT_BUILD_TYPE")
+    set(${result} COMMAND sh -c "test $<CONFIG> = ${ours} || ! echo '${problem}'" PARENT_SCOPE)
+  endif()
+endfunction()
+
 # A program without code that uses a target, so that CMake works out what that brings.
 # hit/generate/consumers.py reads its link line. It is never linked, and so is always out of date.
 function(_hit_consumer language kind target scope name)
@@ -153,7 +164,8 @@ function(_hit_consumer language kind target scope name)
     set_target_properties(${target} PROPERTIES LINK_LIBRARIES ${scope} _HIT_LOCAL "${name}")
   endif()
   _hit_command(hit)
-  add_custom_command(TARGET ${target} POST_BUILD
+  _hit_configuration_guard(guard)
+  add_custom_command(TARGET ${target} POST_BUILD ${guard}
     COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" --built ${target} VERBATIM)
   set(text "")
   foreach(property IN ITEMS INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
@@ -164,9 +176,11 @@ function(_hit_consumer language kind target scope name)
     CONDITION "$<CONFIG:${configuration}>")
 endfunction()
 
-# Whether the project has tests of its own. If so, lists its programs, which those may run.
+# If the project has tests of its own, lists its programs, which those may run, and sets <result> to
+# the request's lines about them.
 function(_hit_note_other_tests result)
   set(has_tests "")
+  set(lines "other-tests yes\n")
   set(text "")
   set(folders "${CMAKE_BINARY_DIR}")
   while(folders)
@@ -183,6 +197,8 @@ function(_hit_note_other_tests result)
       get_property(type TARGET ${target} PROPERTY TYPE)
       if(type STREQUAL "EXECUTABLE")
         string(APPEND text "${target} $<TARGET_FILE:${target}>\n")
+        _hit_usual_file_of(file ${target})
+        string(APPEND lines "program ${file}\n")
       endif()
     endforeach()
   endwhile()
@@ -190,6 +206,20 @@ function(_hit_note_other_tests result)
     _hit_configuration(configuration)
     file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/.hit/cmake/programs.txt" CONTENT "${text}"
       CONDITION "$<CONFIG:${configuration}>")
+  else()
+    set(lines "")
   endif()
-  set(${result} "${has_tests}" PARENT_SCOPE)
+  set(${result} "${lines}" PARENT_SCOPE)
+endfunction()
+
+# Where a program will lie, as far as that is known before CMake generates.
+function(_hit_usual_file_of result target)
+  foreach(property IN ITEMS BINARY_DIR RUNTIME_OUTPUT_DIRECTORY OUTPUT_NAME SUFFIX)
+    get_property(${property} TARGET ${target} PROPERTY ${property})
+  endforeach()
+  if(NOT OUTPUT_NAME)
+    set(OUTPUT_NAME ${target})
+  endif()
+  cmake_path(APPEND file "${BINARY_DIR}" "${RUNTIME_OUTPUT_DIRECTORY}" "${OUTPUT_NAME}${SUFFIX}")
+  set(${result} "${file}" PARENT_SCOPE)
 endfunction()

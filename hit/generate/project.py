@@ -50,6 +50,8 @@ def read_project_request(build_root: Path) -> ProjectRequest:
         project.request.testing_tool = (*tool.split(";"), source_root, str(build_root))
     project.request.project = _facts(build_root)
     project.request.project.has_other_tests = "other-tests" in settings
+    programs = settings.get("program", [])
+    project.request.project.programs = [os.path.relpath(each, build_root) for each in programs]
     return project
 
 

@@ -93,6 +93,13 @@ class BuildGraph:
         names = self._names_by_folder[folder][-_MOST_NAMES_COMPARED:]
         return suggestion(name, names, f"declare it, as in 'BUILD: {name} %s'")
 
+    def reject_outputs_among(self, programs: list[str]) -> None:
+        """Whichever was built last would run as both."""
+        for path in programs:
+            if build := self._maker_of(path):
+                message = f"{path} is also a program of the CMake project"
+                _fail(build, message, "rename one of them, or give these tests another label")
+
     def sound_builds(self) -> list[Build]:
         """Leaves out malformed files, and fails those that depend on one."""
         users: dict[TestFile, list[tuple[Build, Build]]] = defaultdict(list)

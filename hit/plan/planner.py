@@ -42,6 +42,7 @@ def make_plan(request: Request, platform: str) -> Plan:
     expand_sweeps(plan.files, platform)
     finder = TargetFinder(request)
     graph = BuildGraph(plan.files, platform, finder)
+    graph.reject_outputs_among(request.project.programs)
     plan.questions = finder.questions
     tests = {file: list(tests_of(file, graph, platform)) for file in plan.files}
     for file in plan.files:

@@ -96,6 +96,8 @@ class ProjectFacts:
     generation: str = field(default="", compare=False)
     """Names the configure that they are from."""
     has_other_tests: bool = False
+    programs: list[str] = field(default_factory=list)
+    """Those that its own tests may run, from the build root."""
 
 
 @dataclass

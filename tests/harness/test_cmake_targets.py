@@ -162,3 +162,36 @@ def test_check_builds_and_runs_the_projects_own_tests(project, hit):
 
     program.write_text("oops")
     assert check("-R", "own|x/").verdicts == {"own": "build-failed", "x/a": "passed"}
+
+
+@ONE_GENERATOR
+def test_names_that_the_project_uses_too_are_refused(project):
+    project.tree.script("tests/a", "echo PASSED")
+    project.tree.write("own.c", "int main() { return 1; }")
+    calls = """
+        enable_language(C)
+        add_executable(own own.c)
+        set_target_properties(own PROPERTIES RUNTIME_OUTPUT_DIRECTORY x OUTPUT_NAME a)
+        add_test(NAME own COMMAND own)
+        enable_testing()
+        hit_add_directory(tests x)
+    """
+    project.configure(calls)
+    checked = project.make("check").stdout
+    assert "x/a is also a program of the CMake project" in checked
+    assert "hit: 1 failed, 1 build-failed" in checked
+
+    calls = "add_library(k INTERFACE)\nhit_add_directory(tests k)\nhit_link_libraries(k PRIVATE k)"
+    assert "the label 'k' is also a library" in project.configure(calls).stdout
+
+
+@pytest.mark.parametrize("project", ["Ninja Multi-Config"], indirect=True)
+def test_another_configuration_is_refused(project):
+    project.tree.script("tests/a", "echo PASSED")
+    calls = "add_library(k INTERFACE)\nhit_add_directory(tests x)\nhit_link_libraries(x k)"
+    project.configure(f"enable_language(C)\n{calls}")
+    for target in ("check", "build_tests"):
+        build = ["cmake", "--build", project.build, "--target", target]
+        refused = project.call(*build, "--config", "Release")
+        assert refused.returncode and "\nhit: error: this folder tests its Debug" in refused.stdout
+        assert project.call(*build).returncode == 0
