@@ -44,7 +44,12 @@ def main_of(source: Source) -> Function | None:
 
 
 def uses_googletest(unit: list[Source]) -> bool:
-    return googletest.includes_googletest(name for each in unit for name, *_ in each.includes)
+    """Its header may be out of sight, and then a case with a body tells."""
+    if googletest.includes_googletest(name for each in unit for name, *_ in each.includes):
+        return True
+    code = unit[0].code
+    cases = {code.word(each.name) for each in code.functions} & {*googletest.CASE_MACROS}
+    return bool(cases.difference(*(each.code.macros for each in unit)))
 
 
 def first_case(source: Source, unit: list[Source]) -> int | None:

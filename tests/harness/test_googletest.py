@@ -127,10 +127,12 @@ def test_port_adds_the_block_and_shares_a_bare_main(hit, tree):
     tree.write("a.cpp", header + "TEST_P(A, b) {}\n")
     tree.write("main.cpp", header + main)
     tree.write("own/b.cpp", header + "TEST(A, b) {}\n" + main)
-    tree.write("own/c.cpp", header + "TEST(A, c) {}\n")
+    tree.write("own/c.cpp", '#include "out_of_sight.h"\nTEST(A, c) {}\n')
+    other = tree.write("own/d.cpp", "#define TEST(a, b) void b()\nTEST(A, d) {}\n")
     assert hit("port", "--write", "--to", "catch2", tree).status == 0
     for name, more in (("a.cpp", " main.cpp"), ("own/b.cpp", ""), ("own/c.cpp", "")):
         assert f" * BUILD: %t %s{more}\n * TEST_CASES: %t\n" in (tree / name).read_text()
     assert (tree / "main.cpp").read_text() == header + main
+    assert "HIT_START" not in other.read_text()
     lint = hit("lint", tree)
     assert (lint.status, "warning" in lint.stdout + lint.stderr) == (0, False)
