@@ -126,12 +126,15 @@ class OtherTests:
         lines = os.fsdecode((self._root / FROM_CMAKE / "programs.txt").read_bytes()).splitlines()
         # Only this listing names a program that doesn't exist yet.
         listing = self._ask_ctest("-N", "-V").replace("\\ ", " ")
+        commands = re.findall(r"(?:Test command:|Could not find executable) (.*)", listing)
+        # A program may be named by a relative path, or within a shell's command.
+        words = set(re.findall(r"[\w.+-]+(?![\w.+/-])", "\n".join(commands)))
         programs = {
             target: (path, _name_of_build(target))
             for target, _, path in (line.partition(" ") for line in lines)
             if path in listing
             or f" {target}_NOT_BUILT" in listing
-            or f"Could not find executable {target}\n" in listing
+            or not words.isdisjoint((target, os.path.basename(path)))
         }
         tool, jobs = BuildTool(self._root), self._config.jobs or available_cores()
         failure = tool.failure_of(["all", *programs], jobs)

@@ -129,12 +129,14 @@ def test_a_name_that_is_no_target_says_so(project, hit):
 def test_check_builds_and_runs_the_projects_own_tests(project, hit):
     project.tree.script("tests/a", "echo PASSED")
     program = project.tree.write("own.c", "int main() { return 0; }")
+    project.tree.write("helper.c", program.read_text())
     calls = """
         enable_language(C)
         enable_testing()
         add_executable(own EXCLUDE_FROM_ALL own.c)
         add_test(NAME own COMMAND own)
-        add_test(NAME set-up COMMAND touch ready)
+        add_executable(helper EXCLUDE_FROM_ALL helper.c)
+        add_test(NAME set-up COMMAND sh -c "./helper && touch ready")
         add_test(NAME user COMMAND sh -c "test -f ready && test $A = b")
         add_test(NAME inverted COMMAND false)
         add_test(NAME skips COMMAND sh -c "exit 7")
