@@ -1,3 +1,8 @@
+// This file gets each test's flags, and here alone our headers aren't system headers.
+#pragma GCC diagnostic ignored "-Wdouble-promotion"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #include "test_common.h"
 
 #include <algorithm>

@@ -167,6 +167,14 @@ def test_host_compilers_need_only_the_header(cpu_prefix, tmp_path, compiler):
     assert run(program, "fail").returncode == 1
 
 
+@pytest.mark.parametrize("compiler", ["c++", "{}/llvm/bin/clang++"], ids=["host", "clang"])
+def test_our_source_bears_a_strict_projects_warnings(cpu_prefix, compiler):
+    warnings = "error all extra pedantic shadow conversion old-style-cast double-promotion"
+    flags = [*(f"-W{each}" for each in warnings.split()), "-std=c++17", "-fsyntax-only"]
+    hip = ["-D__HIP_PLATFORM_AMD__", f"-isystem{cpu_prefix}/include"]
+    build(compiler.format(cpu_prefix), *flags, *hip, COMMON / "test_common.cpp")
+
+
 def test_a_trees_own_source_fits_our_header(cpu_prefix, tmp_path):
     hip = ["-D__HIP_PLATFORM_AMD__", f"-isystem{cpu_prefix}/include"]
     build("c++", "-std=c++11", *hip, PROBES / "own_source.cpp", "-o", tmp_path / "own")
