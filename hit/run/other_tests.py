@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # CTest 3.25's JUnit file doesn't tell a crash or a timeout from a failure.
 _BAD_END = re.compile(r"^ *(?:\d+/\d+ +)?Test +#(\d+): .*\*\*\*(.*?) +[\d.]+ sec$", re.MULTILINE)
 _ERROR = re.compile(r"^.*(?:error\b|: Failure$|undefined reference).*", re.MULTILINE | re.I)
+_FINDING = re.compile(r"^hit-sanitizer: .*", re.MULTILINE)
 _MOST_OUTPUT = str(1 << 20)
 # CMake's GoogleTest and Catch modules add such a test while their program is missing.
 _STAND_IN = re.compile(r"(.+)_NOT_BUILT(?:-\w+)?")
@@ -183,12 +184,8 @@ class OtherTests:
             "--timeout",
             str(config.timeout or DEFAULT_TIMEOUT),
         ]
-        words += [
-            "--test-output-size-failed",
-            _MOST_OUTPUT,
-            "--test-output-size-passed",
-            _MOST_OUTPUT,
-        ]
+        words += ["--test-output-size-failed", _MOST_OUTPUT, "--test-output-truncation", "middle"]
+        words += ["--test-output-size-passed", _MOST_OUTPUT]
         words += ["--stop-on-failure"] * (config.fail_fast and not self._known)
         if config.repeat > 1:
             words += ["--repeat", f"until-fail:{config.repeat}"]
@@ -244,6 +241,9 @@ def _result(test: OtherTest, case: ElementTree.Element, bad_end: str) -> Result:
     output = case.findtext("system-out", "")
     said = "".join(each.get("message", "") for each in case.iter("skipped"))
     match case.get("status"):
+        # Its regular expressions and WILL_FAIL would let CTest pass it.
+        case _ if finding := _FINDING.search(output):
+            status, reason = Status.FAILED, finding[0]
         case "run" if bad_end:
             status, reason = Status.FLAKY, f"passed on a retry, after CTest said {bad_end}"
         case "run":

@@ -144,7 +144,8 @@ def test_check_builds_and_runs_the_projects_own_tests(project, hit):
         add_test(NAME "fails [x]" COMMAND false)
         set_tests_properties(set-up PROPERTIES FIXTURES_SETUP f)
         set_tests_properties(user PROPERTIES FIXTURES_REQUIRED f ENVIRONMENT A=b LABELS mine)
-        set_tests_properties(inverted PROPERTIES WILL_FAIL ON)
+        add_test(NAME finding COMMAND sh -c "echo hit-sanitizer: a race && false")
+        set_tests_properties(inverted finding PROPERTIES WILL_FAIL ON)
         set_tests_properties(skips PROPERTIES SKIP_RETURN_CODE 7)
         set_tests_properties(hangs PROPERTIES TIMEOUT 0.1)
         hit_add_directory(tests x)
@@ -155,7 +156,7 @@ def test_check_builds_and_runs_the_projects_own_tests(project, hit):
         return hit("check", project.build, "--json", hit.json, *options)
 
     assert check("-L", "mine").verdicts == {"set-up": "passed", "user": "passed"}
-    failing = {"hangs": "timeout", "fails [x]": "failed"}
+    failing = {"hangs": "timeout", "fails [x]": "failed", "finding": "failed"}
     passing = dict.fromkeys(["x/a", "own", "set-up", "user", "inverted"], "passed")
     whole = check()
     assert (whole.status, whole.verdicts) == (1, {**passing, **failing, "skips": "skipped"})
