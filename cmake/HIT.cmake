@@ -136,7 +136,7 @@ function(_hit_scan)
     "cpu-prefix ${HIT_CPU_PREFIX}\n${other_tests}"
     "sanitize $CACHE{HIT_SANITIZE}\nchecks-in-use ${HIT_CHECKS_IN_USE}\n")
   # The first configure exports its compiler, and hit's own tools are not for the CPU device.
-  if(HIT_CPU_PREFIX AND "$ENV{CXX}" MATCHES "(hipcc|clang\\+\\+)$")
+  if(HIT_CPU_PREFIX AND "$ENV{CXX}" MATCHES "clang\\+\\+$")
     unset(ENV{CXX})
   endif()
   # With status 3, the scanner has new questions.

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    for tool in ("cmake", "ctest", "ninja", "make", cxx(), "hipcc", "nvcc"):
+    for tool in ("cmake", "ctest", "ninja", "make", cxx()[0], "hipcc", "nvcc"):
         _show(tool, shutil.which(tool) or "not on PATH")
     _show("cache", str(cache_root()))
     present = gpu_vendors_present()

@@ -85,8 +85,21 @@ def run_or_explain(
         raise HitError(f"could not {purpose}:\n{tail}", hint)
 
 
-def cxx() -> str:
-    return os.environ.get("CXX") or "c++"
+def cxx() -> list[str]:
+    """The command that compiles our own tools. As for CMake, it may be `ccache g++`."""
+    text = _host_variables().get("CXX", "")
+    return [text] if shutil.which(text) else text.split() or ["c++"]
+
+
+def identity_of_cxx() -> list[object]:
+    return [identity_of(word) if shutil.which(word) else word for word in cxx()]
+
+
+def _host_variables() -> Mapping[str, str]:
+    """Those for a GPU compiler, which a project's first configure exports too, are not for us."""
+    if re.search(r"\b(?:hipcc|nvcc)(?: |$)", os.environ.get("CXX", "")):
+        return {"CXX": "c++", "CXXFLAGS": "", "LDFLAGS": ""}
+    return {name: os.environ[name] for name in ("CXX", "CXXFLAGS") if name in os.environ}
 
 
 def installed_project(
@@ -105,7 +118,7 @@ def installed_project(
             ["--build", str(build), "--parallel", str(available_cores())],
             ["--install", str(build)],
         ):
-            with started(["cmake", *arguments]) as process:
+            with started(["cmake", *arguments], _host_variables()) as process:
                 output = process.communicate()[0]
             log += f"$ cmake {shlex.join(arguments)}\n{output}"
             if process.returncode != 0:
@@ -117,7 +130,8 @@ def installed_project(
                     f"the log is {kept}; 'hit doctor' names the packages that are missing",
                 )
 
-    key = [contents_of(source), identity_of(cxx()), os.environ.get("CXXFLAGS"), settings, *inputs]
+    flags = _host_variables().get("CXXFLAGS") or None
+    key = [contents_of(source), *identity_of_cxx(), flags, settings, *inputs]
     return cached(folder_name, key, make)
 
 

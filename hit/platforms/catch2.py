@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from hit import resources
-from hit.platforms.cache import cache_root, contents_of, cxx, digest, identity_of
+from hit.platforms.cache import cache_root, contents_of, cxx, digest, identity_of, identity_of_cxx
 from hit.platforms.places import system_header
 
 _OUR_MAIN = resources.COMMON / "catch2"
@@ -33,11 +33,11 @@ class Catch2:
         inputs = [
             contents_of(_OUR_MAIN),
             (resources.COMMON / "hit/failed_checks.h").read_text(),
-            identity_of(cxx()),
+            *identity_of_cxx(),
             self.header and identity_of(self.header),
         ]
         folder, kept = cache_root(), shlex.quote(f"{cache_root()}/catch2-main-{digest(inputs)}.o")
-        compiler = shlex.join([cxx(), "-std=c++17", "-fPIC", "-c", str(_OUR_MAIN / "main.cpp")])
+        compiler = shlex.join([*cxx(), "-std=c++17", "-fPIC", "-c", str(_OUR_MAIN / "main.cpp")])
         return (
             f"mkdir -p {shlex.quote(str(folder))} && {{ flock 9 && {{ test -f {kept} || "
             f"{{ {compiler} -o {kept}.tmp && mv {kept}.tmp {kept}; }}; }}; }} 9>{kept}.lock && "

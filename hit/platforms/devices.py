@@ -80,7 +80,7 @@ def driver_held_open(toolchain: Toolchain, devices: list[Device]) -> AbstractCon
 
 
 def _device_probe(toolchain: Toolchain) -> str:
-    command = [cxx(), *toolchain.host_flags(), str(_PROBES / "devices.cpp")]
+    command = [*cxx(), *toolchain.host_flags(), str(_PROBES / "devices.cpp")]
     return str(_built("device-probe", toolchain, command + toolchain.host_libraries()))
 
 

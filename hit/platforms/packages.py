@@ -42,8 +42,8 @@ def lacking(platform: Platform, wants_llvm_tools: bool) -> Iterator[str]:
 
 
 def _has_header(name: str) -> bool:
-    command = [cxx(), "-E", "-x", "c++", "-include", name, os.devnull, "-o", os.devnull]
-    return bool(shutil.which(cxx())) and output_of(command)[0]
+    command = [*cxx(), "-E", "-x", "c++", "-include", name, os.devnull, "-o", os.devnull]
+    return bool(shutil.which(cxx()[0])) and output_of(command)[0]
 
 
 def _in_place_of_hip(error: HitError) -> str:

@@ -80,3 +80,15 @@ def test_a_cache_entry_is_made_once_and_never_by_halves(tmp_path, monkeypatch):
         (entry,) = set(pool.map(lambda _: cache.cached("thing", [1], make), range(4)))
     assert (len(made), list(map(Path, os.listdir(entry)))) == (1, [Path("whole")])
     assert cache.cached("thing", [2], make) != entry
+
+
+@pytest.mark.parametrize("compiler", ["/opt/rocm/bin/hipcc", "env c++"])
+def test_our_tools_are_built_whatever_a_project_keeps_in_cxx(tree, monkeypatch, compiler):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tree / "cache"))
+    monkeypatch.setenv("CXX", compiler)
+    monkeypatch.setenv("CXXFLAGS", "--offload-arch=gfx906" * ("hipcc" in compiler))
+    tree.write("tool/a.cpp", "int main() {}")
+    lists = "cmake_minimum_required(VERSION 3.25)\nproject(a CXX)\nadd_executable(a a.cpp)\n"
+    tree.write("tool/CMakeLists.txt", lists + "install(TARGETS a)")
+    assert (cache.installed_project("tool", tree / "tool", []) / "bin/a").is_file()
+    cache.run_or_explain([*cache.cxx(), "-fsyntax-only", tree / "tool/a.cpp"], "compile")
