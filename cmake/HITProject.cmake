@@ -168,8 +168,8 @@ function(_hit_consumer language kind target scope name)
   add_custom_command(TARGET ${target} POST_BUILD ${guard}
     COMMAND ${hit} configure "${CMAKE_BINARY_DIR}" --built ${target} VERBATIM)
   set(text "")
-  foreach(property IN ITEMS INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
-                            COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
+  foreach(property IN ITEMS INCLUDE_DIRECTORIES SYSTEM_INCLUDE_DIRECTORIES COMPILE_DEFINITIONS
+                            COMPILE_OPTIONS COMPILE_FEATURES)
     string(APPEND text "${property} $<JOIN:$<TARGET_PROPERTY:${target},${property}>,\n${property} >\n")
   endforeach()
   file(GENERATE OUTPUT "${base}.$<COMPILE_LANGUAGE>.txt" CONTENT "${text}" TARGET ${target}

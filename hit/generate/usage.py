@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 
 from hit.plan.request import Usage, macro_name
 
-# hit chooses the language and the architectures, and hipcc its own runtime.
+# hit chooses the language, the architectures and the checks, and hipcc its own runtime.
 _OF_HIPCC = re.compile(
-    r"-x ?hip|--hip-link|--(?:offload-arch|cuda-gpu-arch|rtlib)=.*|--?unwindlib=.*"
-    r"|-Wl,--dependency-file=.*"
+    r"-xhip|--hip-link|--(?:offload-arch|cuda-gpu-arch|rtlib)=.*|--?unwindlib=.*"
+    r"|-Wl,--dependency-file=.*|--hit-sanitize=.*|--hit-coverage"
 )
 
 
@@ -31,7 +31,7 @@ class TargetFlags:
         return words
 
     def search_path(self, language: str) -> list[str]:
-        system = self._with_cxx("INTERFACE_SYSTEM_INCLUDE_DIRECTORIES", language)
+        system = self._with_cxx("SYSTEM_INCLUDE_DIRECTORIES", language)
         flags = []
         for folder in self._with_cxx("INCLUDE_DIRECTORIES", language):
             # Naming it would put it before the C++ library, whose #include_next then fails.
@@ -45,11 +45,14 @@ class TargetFlags:
         for definition in self._with_cxx("COMPILE_DEFINITIONS", language):
             by_name.setdefault(macro_name(definition), definition)
         flags = [f"-D{each}" for name, each in by_name.items() if name not in taken]
+        words: list[str] = []
         for option in self._values("COMPILE_OPTIONS", language):
             text = option.removeprefix("SHELL:")
-            if not _OF_HIPCC.fullmatch(text):
-                flags += [text] if text == option else shlex.split(text)
-        return flags
+            words += [text] if text == option else shlex.split(text)
+        # Some versions of AMD's package give `-x hip` as two options.
+        for word in words:
+            flags.append(flags.pop() + word if flags[-1:] == ["-x"] else word)
+        return [flag for flag in flags if not _OF_HIPCC.fullmatch(flag)]
 
     def least_standards(self) -> list[str]:
         features = self._values("COMPILE_FEATURES", "CXX")

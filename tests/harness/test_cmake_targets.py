@@ -168,6 +168,21 @@ def test_check_builds_and_runs_the_projects_own_tests(project, hit):
 
 
 @ONE_GENERATOR
+def test_a_host_compiler_is_spared_hipccs_options_and_others_warnings(project):
+    project.tree.write("theirs/noisy.h", "static int unused;")
+    c_test(project.tree, "tests/a", "1", "DEPENDS k", "#include <noisy.h>\n")
+    calls = """
+        add_link_options(--hit-sanitize=memory --hit-coverage)  # As the toolchain file does.
+        add_library(k INTERFACE)
+        target_compile_options(k INTERFACE SHELL:-x hip --offload-arch=gfx906 -Wall -Werror)
+        target_include_directories(k SYSTEM INTERFACE theirs)
+        hit_add_directory(tests x)
+    """
+    project.configure(calls)
+    assert "hit: 1 passed" in project.make("check").stdout
+
+
+@ONE_GENERATOR
 def test_names_that_the_project_uses_too_are_refused(project):
     project.tree.script("tests/a", "echo PASSED")
     project.tree.write("own.c", "int main() { return 1; }")
