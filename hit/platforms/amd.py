@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 
 from hit.errors import HitError
 from hit.platforms.accelerator import quickest_prefix
@@ -30,6 +31,16 @@ class Amd(Toolchain):
         if is_old and any("-generic" in architecture for architecture in self.architectures):
             flags.append("-mcode-object-version=6")
         return flags
+
+    def from_cmake(self, words: list[str]) -> list[str]:
+        """HIP 5's hipcc passes an archive's path through a shell, unescaped."""
+        adapted = []
+        for word in words:
+            folder, _, name = word.rpartition("/")
+            is_archive = word.endswith(".a") and not word.startswith("-")
+            is_lost = is_archive and self.hip.version.startswith("5.") and quote(folder) != folder
+            adapted += [f"-L{folder}", f"-l:{name}"] if folder and is_lost else [word]
+        return adapted
 
 
 def find() -> Amd:

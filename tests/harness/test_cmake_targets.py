@@ -183,6 +183,21 @@ def test_a_host_compiler_is_spared_hipccs_options_and_others_warnings(project):
 
 
 @ONE_GENERATOR
+def test_amds_hipcc_links_an_archive_whose_path_has_a_space(project, hit):
+    project.tree.write("one.c", "int one(void) { return 1; }")
+    body = "int one(void);\nint main(void) { return one(); }"
+    project.tree.source("tests/a.c", "BUILD: %t %s LINK_OPTIONS one", body=body)
+    calls = """
+        enable_language(C)
+        set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "my libraries")
+        add_library(one STATIC one.c)
+        hit_add_directory(tests x)
+    """
+    project.configure(calls)
+    assert hit("check", project.build, "--platform", "amd", "--build-only").status == 0
+
+
+@ONE_GENERATOR
 def test_names_that_the_project_uses_too_are_refused(project):
     project.tree.script("tests/a", "echo PASSED")
     project.tree.write("own.c", "int main() { return 1; }")

@@ -76,6 +76,25 @@ def test_a_hip_file_in_cxx17_builds_with_no_flag(hit, tree, hip):
     assert build(hit, tree).status == 0
 
 
+@pytest.mark.parametrize("project", ["Ninja"], indirect=True)
+def test_a_projects_shared_and_whole_libraries_reach_the_program(project, hit, hip):
+    project.tree.write("one.c", "int one(void) { return 1; }")
+    project.tree.write("two.c", "int two;\n__attribute__((constructor)) void set() { two = 2; }")
+    body = "int one(void);\n__attribute__((weak)) int two;\nint main() { return one() + two + F; }"
+    project.tree.source("tests/a.c", "BUILD: %t %s", body=body)
+    calls = """
+        enable_language(C)
+        add_library(one SHARED one.c)
+        add_library(two STATIC two.c)
+        target_compile_definitions(two INTERFACE "F=(0,4)")
+        hit_add_directory(tests x)
+        hit_link_libraries(x one $<LINK_LIBRARY:WHOLE_ARCHIVE,two>)
+    """
+    project.configure(calls)
+    assert hit("check", project.build, "--platform", "nvidia", "--build-only").status == 0
+    assert project.call(project.build / "x/a").returncode == 1 + 2 + 4
+
+
 def test_cudas_folders_are_those_that_nvcc_names(hit, tree, hip, cuda):
     # As in conda's layout, no include/ or lib64/ lies beside bin/, and a link leads to nvcc.
     nvcc = tree.write("cuda/bin/nvcc", f'#!/bin/sh\nexec "{cuda.nvcc}" "$@"\n')
@@ -186,6 +205,8 @@ def test_headers_that_cannot_serve_get_one_plain_error(hit, tree, moved):
         ("--std=c++11", "hip/hip_cooperative_groups.h", "13.0", "-std=c++17"),
         ("--std c++11", "hip/hip_cooperative_groups.h", "12.4", "--std c++11"),
         ("-std=c++11 -lhiprtc", "vector", "13.0", "-std=c++11 -lnvrtc"),
+        ("-DT=pair<int,int> -DF=f(a,b)", "", "13.0", r"-DT=pair<int\,int> -DF=f(a\,b)"),
+        (r"-DA=1,B,C=2 -DL=1\,2", "", "13.0", r"-DA=1,B,C=2 -DL=1\,2"),
     ],
 )
 def test_only_obsolete_nvcc_flags_are_adapted(given, header, version, expected):
