@@ -82,6 +82,9 @@ class Commands:
         """Without its `-o`."""
         options = _without(self._options, ("-x", "-include"))
         libraries = self._adapted(self._link_options())
+        # For nvcc, hipcc would drop these in silence.
+        if any(word.startswith("-Wl,") for word in (*options, *libraries)):
+            options, libraries = map(self._toolchain.from_cmake, (options, libraries))
         named = [*map(str, self._build.inputs), *options, *libraries, *self._targets.libraries()]
         if not {"-c", "-r"} & {*options, *libraries}:
             libraries += self._toolchain.from_cmake(self._targets.libraries())

@@ -81,7 +81,7 @@ def test_a_projects_shared_and_whole_libraries_reach_the_program(project, hit, h
     project.tree.write("one.c", "int one(void) { return 1; }")
     project.tree.write("two.c", "int two;\n__attribute__((constructor)) void set() { two = 2; }")
     body = "int one(void);\n__attribute__((weak)) int two;\nint main() { return one() + two + F; }"
-    project.tree.source("tests/a.c", "BUILD: %t %s", body=body)
+    project.tree.source("tests/a.c", "BUILD: %t %s LINK_OPTIONS -Wl,-Map,$a.map", body=body)
     calls = """
         enable_language(C)
         add_library(one SHARED one.c)
@@ -93,6 +93,7 @@ def test_a_projects_shared_and_whole_libraries_reach_the_program(project, hit, h
     project.configure(calls)
     assert hit("check", project.build, "--platform", "nvidia", "--build-only").status == 0
     assert project.call(project.build / "x/a").returncode == 1 + 2 + 4
+    assert (project.build / "$a.map").is_file()
 
 
 def test_cudas_folders_are_those_that_nvcc_names(hit, tree, hip, cuda):
