@@ -11,6 +11,7 @@ set(driver_sources
     other_runtime.cpp
     system.cpp)
 set(lowering_sources
+    lower/assembly.cpp
     lower/coordinates.cpp
     lower/coroutines.cpp
     lower/counters.cpp

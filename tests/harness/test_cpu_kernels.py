@@ -88,6 +88,19 @@ def test_threads_that_depend_on_each_other_give_a_gpus_result(build, case, flags
     assert [int(word) for word in done.stdout.split()] == expected
 
 
+def test_the_assembly_of_rocms_libraries_gives_a_gpus_result(build):
+    done = run(build("assembly"), "values", "9")
+    assert (done.returncode, done.stderr) == (0, "")
+    high, low = divmod(0xFFFFFFFE * 0x80000003 + 0x9000000000000009 - 2**64, 2**32)
+    expected = [-2, 0xFE, -0x7E02, 0x81FE, 0x11223399, 0x11228899, -1, high, low]
+    assert [int(word) for word in done.stdout.split()] == expected
+
+
+def test_a_loop_in_assembly_sees_another_blocks_whole_store(build):
+    done = run(build("assembly"), "relay", "2")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "40 820 ", "")
+
+
 @pytest.mark.parametrize(
     ("case", "ending", "what", "kernel", "block", "thread"),
     [

@@ -150,7 +150,7 @@ def test_gcc_may_compile_and_link_the_host_code(tmp_path):
 SCANS = {
     "rocprim": """
         #include <rocprim/device/device_scan.hpp>
-        #define SCAN(...) rocprim::inclusive_scan(__VA_ARGS__, rocprim::plus<int>())
+        #define SCAN(...) rocprim::inclusive_scan(__VA_ARGS__, rocprim::plus<long>())
     """,
     "hipcub": """
         #include <hipcub/device/device_scan.hpp>
@@ -159,7 +159,7 @@ SCANS = {
     "rocthrust": """
         #include <thrust/execution_policy.h>
         #include <thrust/scan.h>
-        hipError_t SCAN(void* scratch, size_t& bytes, int* in, int* out, int count) {
+        hipError_t SCAN(void* scratch, size_t& bytes, long* in, long* out, int count) {
           bytes = 1;
           if (scratch) thrust::inclusive_scan(thrust::device, in, in + count, out);
           return hipSuccess;
@@ -185,10 +185,10 @@ def test_amds_header_libraries_work(tmp_path, package):
     main = """
         int main() {
           const int count = 100000;
-          int *in, *out;
+          long *in, *out;  // For 8 bytes, a new rocPRIM uses assembly.
           void* scratch = nullptr;
           size_t bytes = 0;
-          if (hipMallocManaged(&in, 4 * count) || hipMallocManaged(&out, 4 * count)) return 1;
+          if (hipMallocManaged(&in, 8 * count) || hipMallocManaged(&out, 8 * count)) return 1;
           for (int i = 0; i < count; ++i) in[i] = 3;
           if (SCAN(scratch, bytes, in, out, count) || hipMalloc(&scratch, bytes)) return 2;
           if (SCAN(scratch, bytes, in, out, count) || hipDeviceSynchronize()) return 3;

@@ -46,6 +46,7 @@ class Lowering {
     step("prepare-inlining", [&] { prepare_inlining(module); });
     step("retarget", [&] { retarget(module, target_); });
     step("inline", [&] { run_passes(kInlining); });
+    step("translate-assembly", [&] { translate_assembly(module); });
     step("refuse-unsupported", [&] { refuse_unsupported(module); });
     step("find-kernels", [&] { kernels_ = find_kernels(module); });
     step("place-waits", [&] { place_waits(module); });

@@ -43,6 +43,9 @@ void prepare_inlining(llvm::Module& module);
 // retarget.cpp: one address space, and the host's conventions.
 void retarget(llvm::Module& module, const HostTarget& target);
 
+// assembly.cpp: replaces the GCN assembly of ROCm's header libraries.
+void translate_assembly(llvm::Module& module);
+
 // unsupported.cpp: throws Error, naming each construct that the device can't run.
 void refuse_unsupported(const llvm::Module& module);
 
