@@ -71,6 +71,7 @@ SCHEDULES = {
     "nested-stride": [7 * i + 4 for i in range(1000)] + [0],
     "uneven-nest": [sum_triangle(thread) for thread in range(70)],
     "guard": list(range(1, 258)) + [0] * 243,
+    "unset-lanes": [-1, 131],
     "permute": [(lane - 3) % 64 for lane in LANES]
     + [lane ^ 1 for lane in LANES]
     + [lane - 1 if lane % 16 else 0 for lane in LANES]

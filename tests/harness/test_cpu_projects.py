@@ -195,9 +195,10 @@ def test_amds_header_libraries_work(tmp_path, package):
           for (int i = 0; i < count; ++i) if (out[i] != 3 * (i + 1)) return 4;
         }
     """
-    includes = "#include <hip/hip_runtime.h>\n#include <iostream>\n"
+    # Some releases of rocPRIM use these without including them.
+    includes = "#include <hip/hip_runtime.h>\n#include <chrono>\n#include <iostream>\n"
     project.write("scan.cpp", includes + SCANS[package] + main)
-    output_of(project.make().build / "scan")
+    output_of("timeout", "60", project.make().build / "scan")  # A wrong scan spins for ever.
 
 
 def test_a_makefile_finds_its_tools_in_the_prefix(tmp_path, hit, cpu_prefix):

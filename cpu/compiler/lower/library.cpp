@@ -1,5 +1,6 @@
 // Links the device library into a module.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IRReader/IRReader.h>
@@ -60,9 +61,14 @@ void replace_if_supplied(CallInst& call, const Module& library) {
   SmallVector<Value*> arguments;
   for (const Argument& parameter : supplied->args()) {
     Value* argument = call.getArgOperand(parameter.getArgNo());
-    arguments.push_back(argument->getType()->isPointerTy()
-                            ? builder.CreateAddrSpaceCast(argument, parameter.getType())
-                            : argument);
+    if (argument->getType()->isPointerTy()) {
+      argument = builder.CreateAddrSpaceCast(argument, parameter.getType());
+    } else if (!isGuaranteedNotToBeUndefOrPoison(argument)) {
+      // An intrinsic may take an unset value, as mov_dpp does for the lanes that have no source.
+      // If a function returned one, the optimiser would conclude that there are no such lanes.
+      argument = builder.CreateFreeze(argument);
+    }
+    arguments.push_back(argument);
   }
   CallInst* replacement = builder.CreateCall(
       call.getModule()->getOrInsertFunction(supplied->getName(), supplied->getFunctionType()),

@@ -125,6 +125,15 @@ __global__ void sumTriangle(int* data, int width) {
   data[threadIdx.x] += 100000 * row;
 }
 
+// The lower half of the wave gets an unset value, and ignores it.
+__device__ int fromLane31(int mine) { return __builtin_amdgcn_mov_dpp(mine, 0x143, 15, 15, false); }
+
+__global__ void broadcastUpward(int* data) {
+  const int received = fromLane31(threadIdx.x + 100);
+  if (__lane_id() == 0) data[0] = -1;
+  if (threadIdx.x == 63) data[1] = received;
+}
+
 // The guard holds for all of the first rows, for some of one, and for none of the last.
 __global__ void fillUpTo(int* data, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -147,5 +156,6 @@ int main(int argc, char** argv) {
                   {"nested-stride", [](int* d) { countDownByStride<<<1, 70>>>(d, 3); }},
                   {"uneven-nest", [](int* d) { sumTriangle<<<1, 70>>>(d, 90); }},
                   {"guard", [](int* d) { fillUpTo<<<5, 100>>>(d, 257); }},
+                  {"unset-lanes", [](int* d) { broadcastUpward<<<1, 64>>>(d); }},
                   {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
 }
