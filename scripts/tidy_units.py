@@ -43,9 +43,10 @@ def tidy_commands(files: list[Path], work: Path) -> dict[str, list[str]]:
         add(_name([file]), file, _flags_alone(file))
     groups: dict[Path, list[Path]] = {}
     for file in programs:
-        # Catch2 tests have macros of their own, which would clash with test_common's.
+        # The names in Catch2 and GoogleTest would clash with test_common's macros.
+        kind = "gtest" if "<gtest/gtest.h>" in file.read_text() else file.suffix
         top = file.relative_to(ROOT).parent.parts[:2]
-        groups.setdefault(Path(*top, file.suffix), []).append(file)
+        groups.setdefault(Path(*top, kind), []).append(file)
     for folder, members_of_group in groups.items():
         unit = _join_programs(members_of_group, work / folder / "programs.hip")
         add(_name(members_of_group), unit, _HIP)
@@ -84,7 +85,8 @@ def _join_programs(programs: list[Path], unit: Path) -> Path:
         for quote, name in _INCLUDE.findall(code):
             beside = (program.parent / name).resolve()
             headers[f'"{beside}"' if quote == '"' and beside.is_file() else f"<{name}>"] = None
-    lines = [f"#include {header}" for header in headers]
+    # A program may include a header only under a HIP that has it.
+    lines = [f"#if __has_include({header})\n#include {header}\n#endif" for header in headers]
     for number, program in enumerate(programs):
         lines += [f"namespace program{number} {{", f'#include "{program}"', "}"]
     unit.parent.mkdir(parents=True, exist_ok=True)

@@ -22,17 +22,19 @@ void takeTypes(enum hipMemcpyKind* tagged, struct hipResourceDesc* resource, hip
 hipJitOption option = hipJitOptionMaxRegisters;
 
 // HIP's calls keep their old signatures and fields, and CUDA's own have their current ones.
-void callBoth(void* memory) {
+void callBoth(void* memory, hipStream_t stream) {
   hipDeviceProp_t properties;
   HIPCHECK(hipGetDeviceProperties(&properties, 0));
   static_assert(offsetof(hipDeviceProp_t, clockRate) != offsetof(hipDeviceProp_t, regsPerBlock),
                 "the fields have their own names");
+  HIPCHECK(hipMemPrefetchAsync(memory, 1, hipCpuDeviceId, stream));
+#ifndef __HIP_PLATFORM_AMD__  // The linter reads this file with AMD's headers.
   static_assert(CUDA_VERSION == CUDART_VERSION, "CUDA has its own version");
-  HIPCHECK(hipMemPrefetchAsync(memory, 1, hipCpuDeviceId, NULL));
+#endif
 #if CUDA_VERSION >= 13000
   CUcontext context;
   const struct cudaMemLocation host = {cudaMemLocationTypeHost, 0};
   cuCtxCreate(&context, NULL, 0, 0);
-  cudaMemPrefetchAsync(memory, 1, host, 0, NULL);
+  cudaMemPrefetchAsync(memory, 1, host, 0, stream);
 #endif
 }
