@@ -264,6 +264,7 @@ def test_gdb_shows_a_threads_coordinates(project, flags, wait):
     project.build("a.hip", *flags)
     condition = "blockIdx.x == 2 && threadIdx.x == 37 && threadIdx.y == 1"
     commands = [
+        "set breakpoint pending on",
         *([f"break a.hip:4 -force-condition if {condition}"] if flags else []),
         "run",
         *(f"print {name}" for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
