@@ -30,6 +30,9 @@ std::vector<Part> make_parts(const hipLaunchParams* list, int count, unsigned fl
   std::vector<Part> parts;
   std::bitset<kMaxDevices> taken;
   for (const hipLaunchParams* p = list; p != list + count; ++p) {
+    // AMD's runtime looks for an empty block before the checks of a single launch.
+    require(p->blockDim.x != 0 && p->blockDim.y != 0 && p->blockDim.z != 0,
+            hipErrorInvalidConfiguration);
     require(!rocm::is_null_stream(p->stream), hipErrorInvalidHandle);
     const auto stream = get_uncaptured_stream(p->stream, "a launch on several devices");
     require(!taken[stream->device], hipErrorInvalidDevice);

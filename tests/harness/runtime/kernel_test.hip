@@ -88,6 +88,11 @@ TEST_F(Kernels, OfABadShapeGetTheCodeOfTheVersion) {
             by_version(kShape, {{505, kValue}, {700, kShape}}));
   EXPECT_EQ(hipLaunchKernel(kernel, 1 << 30, 4, arguments, 0, nullptr), kShape);
   EXPECT_EQ(hipLaunchKernel(kernel, 1, 1, arguments, 1 << 20, nullptr), kValue);
+
+  hipLaunchParams empty{reinterpret_cast<void*>(store), 1, 0, arguments, 0, nullptr};
+  EXPECT_OK(hipStreamCreate(&empty.stream));
+  EXPECT_EQ(hipLaunchCooperativeKernelMultiDevice(&empty, 1, 0), kShape);
+  EXPECT_EQ(hipExtLaunchMultiKernelMultiDevice(&empty, 1, 0), kShape);
   EXPECT_EQ(hipLaunchCooperativeKernel(kernel, 1, 1025, arguments, 0, nullptr), kShape);
   EXPECT_EQ(hipLaunchCooperativeKernel(kernel, 1, 1, arguments, 1 << 20, nullptr),
             by_version(kValue, {{603, hipErrorCooperativeLaunchTooLarge}}));
