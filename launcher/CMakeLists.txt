@@ -25,7 +25,7 @@ add_library(supervision STATIC
   ../precompile/files.cpp evidence.cpp findings.cpp patterns.cpp process.cpp transcript.cpp)
 
 add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp frameworks.cpp
-  googletest.cpp launch_options.cpp verdict.cpp expected_stdout.cpp)
+  catch2.cpp googletest.cpp launch_options.cpp verdict.cpp expected_stdout.cpp)
 add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp attempts.cpp
   compiler_search.cpp header_log.cpp recorder.cpp tracer.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)

@@ -25,6 +25,7 @@ class CaseWatcher {
 // The command lines that one framework's programs take. Each is made from the test's own arguments.
 struct Framework {
   const char* name;
+  // The two for listing may be null.
   Words (*arguments_for_listing)(const Words& own);
   // Each case's name, followed by a tab and a label for each of its labels.
   Words (*cases_in_listing)(const std::string& output);

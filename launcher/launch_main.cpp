@@ -36,6 +36,10 @@ struct Outcome {
   bool has_hung = false;
 };
 
+void enter_directory(const LaunchOptions& options) {
+  if (!options.directory.empty()) std::filesystem::current_path(options.directory);
+}
+
 void set_surroundings(const LaunchOptions& options) {
   apply_device_mask(options.mask_variables, options.devices);
   for (const std::string& setting : options.environment) {
@@ -187,6 +191,7 @@ Outcome run_if_built(const LaunchOptions& options) {
 }
 
 Outcome outcome_of(const LaunchOptions& options) try {
+  enter_directory(options);
   if (options.lists_cases) return list_cases(options);
   Outcome outcome = run_if_built(options);
   if (options.known_failure) {
@@ -233,6 +238,7 @@ int serve(pid_t runner) {
   if (getppid() != runner) return 1;  // It died before we asked to be told.
   std::ios::sync_with_stdio(false);
   char** const inherited = environ;
+  const auto root = std::filesystem::current_path();
   size_t count = 0;
   while (inherited[count]) ++count;
   for (bool goes_on = true; goes_on;) {
@@ -243,6 +249,7 @@ int serve(pid_t runner) {
     const auto [verdict, output, started_at, seconds, findings, has_hung] = outcome_of(*options);
     const std::string records = records_of(findings);
     environ = inherited;
+    if (!options->directory.empty()) std::filesystem::current_path(root);
     // A process that could not be ended must not be charged to the next test.
     goes_on = waitpid(-1, nullptr, WNOHANG) < 0;
     std::cout << "answer " << output.size() << ' ' << records.size() << ' ' << goes_on << ' '
@@ -264,8 +271,8 @@ int answer_ctest(const Outcome& outcome) {
 }
 
 int launch(const LaunchOptions& options) {
-  if (!options.directory.empty()) std::filesystem::current_path(options.directory);
   if (!options.debugger.empty()) {
+    enter_directory(options);
     set_surroundings(options);
     const int error = replace_with(command_after(options.debugger, options));
     throw std::system_error(error, std::generic_category(), options.debugger.front());

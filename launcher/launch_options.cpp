@@ -94,6 +94,9 @@ LaunchOptions parse_launch_options(int argc, char** argv) {
   if ((options.lists_cases || options.case_name) && !options.framework) {
     throw std::invalid_argument("cases need a framework");
   }
+  if (options.lists_cases && !options.framework->cases_in_listing) {
+    throw std::invalid_argument("this framework's cases are listed elsewhere");
+  }
   if ((options.lists_cases || options.case_name) && !options.command.empty()) {
     const Words own(options.command.begin() + 1, options.command.end());
     const Words words = options.lists_cases

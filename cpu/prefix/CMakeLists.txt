@@ -10,7 +10,8 @@ install(FILES "${staged}/toolchain.cmake" targets.cmake DESTINATION lib/cmake/hi
 
 # It lies where ROCm's does, so that bin/ on PATH doesn't hide the system's clang++.
 file(CREATE_LINK ../../bin/hipcc "${staged}/clang++" SYMBOLIC)
-install(FILES "${staged}/clang++" DESTINATION llvm/bin)
+file(CREATE_LINK "${HIT_LLVM_TOOLS_DIR}/clang-cpp" "${staged}/clang-cpp" SYMBOLIC)
+install(FILES "${staged}/clang++" "${staged}/clang-cpp" DESTINATION llvm/bin)
 
 foreach(package IN ITEMS hip hip-lang hiprtc)
   write_basic_package_version_file("${staged}/${package}-config-version.cmake"

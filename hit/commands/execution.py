@@ -30,6 +30,7 @@ from hit.slurm import JOURNAL_VARIABLE
 
 if TYPE_CHECKING:
     from hit.plan.known_failures import KnownFailures
+    from hit.selfbuilt.run import SelfBuiltRun
 
 # A developer waits for each import, so what only some runs need is imported where it is used.
 
@@ -57,14 +58,30 @@ def execute(
     config = replace(given, platform=platform)
     with ExitStack() as held:
         question = Question(request, config, names, for_ctest)
-        agenda, machine = _agenda_for(question, given.wishes, held)
+        own_build = None
+        if request.self_built:
+            from hit.selfbuilt.run import SelfBuiltRun
+
+            needs_device = not (config.build_only or config.slurm)
+            machine = prepare(platform, given.wishes, needs_device=needs_device)
+            _lock(question, held)
+            own_build = SelfBuiltRun(request.self_built, question, machine)
+            agenda = own_build.agenda
+        else:
+            agenda, machine = _agenda_for(question, given.wishes, held)
         if config.slurm and not machine.platform.sign_of_gpu and given.platform == "auto":
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
-        if for_ctest is None and not config.no_build:
+        if for_ctest is None and not (config.no_build or own_build):
             configure_own_project(request.build_root)
         if not (config.build_only or config.slurm):
             held.enter_context(driver_held_open(machine.toolchain, machine.devices))
-        return _Execution(agenda, machine, config, printers).ending()
+        return _Execution(agenda, machine, config, printers).ending(own_build)
+
+
+def _lock(question: Question, held: ExitStack) -> None:
+    # Shards that build nothing only read the folder, and so can share it.
+    if not question.config.no_build:
+        held.enter_context(exclusive_use(question.request.build_root))
 
 
 def _agenda_for(question: Question, wishes: Wishes, held: ExitStack) -> tuple[Agenda, Machine]:
@@ -76,9 +93,7 @@ def _agenda_for(question: Question, wishes: Wishes, held: ExitStack) -> tuple[Ag
 
     @cache
     def lock() -> None:
-        # Shards that build nothing only read the folder, and so can share it.
-        if not question.config.no_build:
-            held.enter_context(exclusive_use(question.request.build_root))
+        _lock(question, held)
 
     if stored := load(question):
         lock()
@@ -131,11 +146,13 @@ class _Execution:
         self._reporters += printers
         self._amend: Callable[[Run], None] = lambda _: None
 
-    def ending(self) -> Ending:
+    def ending(self, own_build: "SelfBuiltRun | None") -> Ending:
         known = self._known_failures()
         stopped_because, status, error = "", 0, None
         try:
             self._emit(RunStarted(self._run))
+            if own_build:
+                own_build.fill(self._emit)
             self._carry_out(known)
         except FailedFast:
             pass

@@ -14,6 +14,7 @@ from hit.platforms.table import PLATFORMS
 from hit.report.writing import clear_reports
 from hit.run.build import claim_build_folder
 from hit.run.config import RunConfig, add_options
+from hit.selfbuilt.finding import self_built_among
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +30,11 @@ def main(arguments: argparse.Namespace) -> int:
     platform, _ = choose_platform(config.platform)
     request = request_for_paths(list(config.operands), config.label, absolute(config.build or "/"))
     request.settings = settings
+    request.self_built = self_built_among(map(absolute, config.operands))
     if not config.build:
         arch = "" if PLATFORMS[platform].acts_as else config.arch  # Each gets a folder within.
         variant = [arch, config.sanitize, bool(config.coverage), config.profile]
-        identity = digest([request.suites, *variant])
+        identity = digest([request.self_built.top if request.self_built else request.suites, *variant])
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
 

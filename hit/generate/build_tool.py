@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from hit.errors import HitError
@@ -15,8 +15,13 @@ PLANNED_VARIABLE = "HIT_PLANNED"
 class BuildTool:
     """Builds a project's own targets."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(
+        self,
+        root: Path,
+        variables: Mapping[str, str] | None = None,
+        on_line: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.root, self._variables, self._on_line = root, variables or {}, on_line
         self.is_ninja = "Ninja" in cache_value(root, "CMAKE_GENERATOR")
         program = cache_value(root, "CMAKE_MAKE_PROGRAM") or ("ninja" if self.is_ninja else "make")
         self.command = [program, "-C", str(root)]
@@ -25,10 +30,13 @@ class BuildTool:
         """Builds as much of them as it can, and returns its output if that was not all."""
         go_on = "-k0" if self.is_ninja else "-ks"
         # CMake may run again for the plan that we have just written, and must not replace it.
-        variables = {PLANNED_VARIABLE: str(self.root.resolve())}
+        variables = {**self._variables, PLANNED_VARIABLE: str(self.root.resolve())}
+        lines = []
         with started([*self.command, go_on, f"-j{jobs}", *targets], variables) as process:
-            output = process.communicate()[0]
-        return output if process.returncode else None
+            for line in process.stdout or ():
+                self._on_line(line)
+                lines.append(line)
+            return "".join(lines) if process.wait() else None
 
     def failures_among(self, targets: Sequence[str], jobs: int) -> dict[str, str]:
         if not targets or (output := self.failure_of(targets, jobs)) is None:

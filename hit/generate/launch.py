@@ -1,8 +1,10 @@
 """Spells out the launcher's command line for each test."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from hit.generate.commands import placeholder_texts
 from hit.generate.jobs import CaseNames, Demand, Job
@@ -28,12 +30,10 @@ class TestOptions:
 
 
 @dataclass(frozen=True)
-class JobWriter:
-    """Turns the tests of a plan into jobs for one machine."""
+class ProgramJobs:
+    """How any program is started on one machine."""
 
-    build_root: str
     machine: Machine
-    steps: Steps
     options: TestOptions
 
     @cached_property
@@ -41,6 +41,49 @@ class JobWriter:
         """Empty if each process has a device of its own."""
         is_shared = not self.machine.has_private_devices or self.options.jobs_per_gpu > 1
         return [device.index for device in self.machine.devices] if is_shared else []
+
+    def job_for_program(self, name: str, place: str, program: Path, own: list[str]) -> Job:
+        """For one that is built already and has no directive, and that passes by exiting with 0."""
+        words = [*self._of_the_toolchain, *self._wrapping(), *own]
+        words += [f"--timeout={self.options.timeout}", "--expect-exit=0"]
+        command = (str(program), *self.options.arguments)
+        return Job(name, place, (), (), tuple(words), command, self._demand(self._usual_gpus))
+
+    @cached_property
+    def _usual_gpus(self) -> int:
+        return min(self.options.gpus_per_test, len(self.machine.devices) or 1)
+
+    @cached_property
+    def _of_the_toolchain(self) -> list[str]:
+        toolchain = self.machine.toolchain
+        return [
+            f"--library-path={toolchain.library_folder}",
+            f"--env=HIP_PATH={toolchain.prefix}",
+            *(f"--env={setting}" for setting in toolchain.test_settings()),
+            *(f"--mask={variable}" for variable in toolchain.mask_variables),
+        ]
+
+    def _wrapping(self, tool: Sequence[str] = (), *, spares_stdout: bool = False) -> list[str]:
+        toolchain = self.machine.toolchain
+        wrapper = (*self.options.wrapper, *tool, *toolchain.test_wrapper())
+        words = [f"--wrapper={word}" for word in wrapper]
+        for check, command in toolchain.sanitizer_commands(spares_stdout=spares_stdout).items():
+            words += [f"--tool-run={check}", *(f"--tool-word={word}" for word in command)]
+        return words
+
+    def _demand(self, gpus: int, *, is_exclusive: bool = False, is_timed: bool = False) -> Demand:
+        # Two slots could both lie on one device, so a test of several takes each one whole.
+        is_whole = is_exclusive or is_timed or gpus > 1
+        uses_our_cores = self.machine.has_private_devices
+        return Demand(gpus, is_whole, needs_quiet=is_timed or (is_whole and uses_our_cores))
+
+
+@dataclass(frozen=True)
+class JobWriter(ProgramJobs):
+    """Turns the tests of a plan into jobs for one machine."""
+
+    build_root: str
+    steps: Steps
 
     def job_for(self, test: Test) -> Job:
         name, place = test.name, str(test.place)
@@ -58,7 +101,7 @@ class JobWriter:
             options.append(f"--framework={test.framework.name}")
 
         count = len(self.machine.devices)
-        gpus = test.gpus or min(self.options.gpus_per_test, count or 1)
+        gpus = test.gpus or self._usual_gpus
         if 0 < count < gpus:
             options.append(f"--skip=needs {gpus} devices, and has {count}")
         if test.expects_compile_error:
@@ -68,6 +111,7 @@ class JobWriter:
             arguments = (expand(argument, texts) for argument in test.arguments)
             program = sys.intern(f"{self.build_root}/{test.program}")
             command = [program, *arguments, *self.options.arguments]
+        is_benchmark = bool(test.file.suite.configuration)
         return Job(
             name,
             place,
@@ -78,19 +122,9 @@ class JobWriter:
             tuple(command),
             Demand()
             if test.expects_compile_error or 0 < count < gpus
-            else self._demand(test, gpus),
+            else self._demand(gpus, is_exclusive=test.exclusive, is_timed=is_benchmark),
             cases,
         )
-
-    @cached_property
-    def _of_the_toolchain(self) -> list[str]:
-        toolchain = self.machine.toolchain
-        return [
-            f"--library-path={toolchain.library_folder}",
-            f"--env=HIP_PATH={toolchain.prefix}",
-            *(f"--env={setting}" for setting in toolchain.test_settings()),
-            *(f"--mask={variable}" for variable in toolchain.mask_variables),
-        ]
 
     def _surroundings(self, test: Test) -> list[str]:
         toolchain = self.machine.toolchain
@@ -98,11 +132,8 @@ class JobWriter:
         for setting in test.environment:
             words.append(f"--env={expand(setting, placeholder_texts(test.file, toolchain))}")
         if not test.expects_compile_error:
-            wrapper = (*self.options.wrapper, *test.tool, *toolchain.test_wrapper())
-            words += [f"--program={test.program}", *(f"--wrapper={word}" for word in wrapper)]
-            commands = toolchain.sanitizer_commands(spares_stdout=bool(test.expected_stdout))
-            for check, command in commands.items():
-                words += [f"--tool-run={check}", *(f"--tool-word={word}" for word in command)]
+            words.append(f"--program={test.program}")
+            words += self._wrapping(test.tool, spares_stdout=bool(test.expected_stdout))
         if test.stdin:
             words.append(f"--stdin={test.file.data_file(test.stdin)}")
         return words
@@ -115,10 +146,3 @@ class JobWriter:
         if test.expected_exit is not None:
             words.append(f"--expect-exit={test.expected_exit}")
         return [*words, "--expect-compile-error"] if test.expects_compile_error else words
-
-    def _demand(self, test: Test, gpus: int) -> Demand:
-        is_benchmark = bool(test.file.suite.configuration)
-        # Two slots could both lie on one device, so a test of several takes each one whole.
-        is_whole = test.exclusive or is_benchmark or gpus > 1
-        uses_our_cores = self.machine.has_private_devices
-        return Demand(gpus, is_whole, needs_quiet=is_benchmark or (is_whole and uses_our_cores))

@@ -30,14 +30,14 @@ class Workspace:
         self.targets = Targets(plan, self.steps)
 
     def job_writer(self, options: TestOptions) -> JobWriter:
-        return JobWriter(str(self.root), self.machine, self.steps, options)
+        return JobWriter(self.machine, options, str(self.root), self.steps)
 
 
 def write_workspace(workspace: Workspace, options: TestOptions) -> None:
     """Files that would not change keep their dates, so nothing is rebuilt for them."""
     root, plan, machine = workspace.root, workspace.plan, workspace.machine
     _write_steps(workspace)
-    _link(root / TOOLS, machine.tools)
+    link_tools(root, machine)
     _run_cmake_commands(workspace)
     if is_project_build(root):
         setup = (step.base for each in workspace.steps.setup.values() for step in each.values())
@@ -97,7 +97,8 @@ def _hit_step(workspace: Workspace, *arguments: str) -> tuple[bool, str]:
     return process.returncode == 0, output
 
 
-def _link(link: Path, target: Path) -> None:
+def link_tools(root: Path, machine: Machine) -> None:
+    link, target = root / TOOLS, machine.tools
     if not link.is_symlink() or link.readlink() != target:
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hit.errors import HitError
 from hit.files import absolute
 from hit.scan.discovery import enclosing_suite, is_source, walk
+from hit.selfbuilt.finding import SelfBuilt
 
 DEFAULT_LABEL = "directed_tests"
 
@@ -115,6 +116,8 @@ class Request:
     """Files and folders that the project does without."""
     settings: SettingsChoice = field(default_factory=SettingsChoice)
     project: ProjectFacts = field(default_factory=ProjectFacts)
+    self_built: SelfBuilt | None = None
+    """If given, its own CMake takes the place of a plan."""
 
     def leaves_out(self, file: Path) -> bool:
         return any(file.is_relative_to(path) for path in self.left_out)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hit.errors import HitError
 from hit.plan.model import Build, Plan, Test
@@ -10,6 +10,7 @@ from hit.scan.cases import Case
 from hit.scan.diagnostics import Diagnostic
 
 _LOOKS_ON = re.compile(r"\$|\\[bBZz]|\(\?")
+_Unit = TypeVar("_Unit")
 
 
 class Shard(NamedTuple):
@@ -21,6 +22,14 @@ class Shard(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.number}/{self.total}"
+
+    @staticmethod
+    def parse(text: str) -> "Shard":
+        return Shard(*map(int, text.split("/")))
+
+    def part_of(self, whole: list[_Unit]) -> list[_Unit]:
+        first, last = (len(whole) * n // self.total for n in (self.number - 1, self.number))
+        return whole[first:last]
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,9 @@ class Filter:
             return True
         candidates = [Case(test.name), *test.written_cases]
         return any(self.admits(name, [*labels, *own]) for name, own in candidates)
+
+    def may_admit_below(self, stem: str) -> bool:
+        return not self._excludes_all_below(stem) and self._may_include_below(stem)
 
     def _excludes_all_below(self, stem: str) -> bool:
         """A pattern that never looks past its match also matches whatever follows the stem."""
@@ -112,9 +124,7 @@ class Selection:
     def share_of(self, shard: Shard) -> "Selection":
         """A run of neighbours by name, so that few programs are built by two shards."""
         units: list[Test | Build] = [*self.tests, *self.loose_builds]
-        units.sort(key=lambda unit: unit.name)
-        first, last = (len(units) * n // shard.total for n in (shard.number - 1, shard.number))
-        share = units[first:last]
+        share = shard.part_of(sorted(units, key=lambda unit: unit.name))
         return replace(
             self,
             tests=[unit for unit in share if isinstance(unit, Test)],

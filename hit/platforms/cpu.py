@@ -26,6 +26,9 @@ class Cpu(Toolchain):
         flags += [f"--hit-sanitize={self.sanitizer}"] if self.sanitizer else []
         return [*flags, "--hit-coverage"] if self.counts_lines else flags
 
+    def cmake_variables(self) -> dict[str, str]:
+        return super().cmake_variables() | {"CMAKE_TOOLCHAIN_FILE": str(self.toolchain_file())}
+
     def test_settings(self) -> list[str]:
         # A program that our hipcc didn't link has no other way to know.
         values = {"HIT_CPU_SANITIZE": self.sanitizer, "HIT_CPU_SUPPRESSIONS": self.suppressions}

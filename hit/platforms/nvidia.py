@@ -71,6 +71,9 @@ class Nvidia(Toolchain):
     def adapt(self, words: Sequence[str], headers: Collection[str]) -> Adapted:
         return adapt_for_nvcc(words, headers, self.cuda.version, self.cuda.architectures)
 
+    def cmake_variables(self) -> dict[str, str]:
+        return {"HIP_PLATFORM": "nvidia"}
+
     def from_cmake(self, words: list[str]) -> list[str]:
         return host_words_for_nvcc(words)
 

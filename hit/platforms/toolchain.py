@@ -102,6 +102,11 @@ class Toolchain:
         """Flags and libraries that CMake wrote for a C++ compiler, as hipcc takes them."""
         return words
 
+    def cmake_variables(self) -> dict[str, str]:
+        """What tells a HIP project's own CMake the platform and the GPUs."""
+        flags = " ".join(f"--offload-arch={name}" for name in self.architectures)
+        return {"HIP_PLATFORM": "amd", "OFFLOAD_ARCH_STR": flags}
+
     def built_in_choices(self) -> list[str]:
         """The options without which a program that is built already would not suit this run."""
         return []

@@ -20,6 +20,7 @@ from hit.scan.code import NOWHERE
 from hit.scan.common import SOURCE_OF_HEADER
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
 from hit.scan.googletest import runs_cases
+from hit.selfbuilt.finding import project_with_own_headers
 
 _CUDA_HEADERS = ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h")
 _HIP_HEADER = re.compile(r"hip[/_]")
@@ -212,11 +213,9 @@ def new_block(source: Source, directives: list[str]) -> Edit:
 
 
 def _has_its_own_build(source: Source) -> bool:
-    """Whether it is in a checkout of hip-tests, whose CMake builds it with that tree's headers."""
-    if not any(name.startswith("hip_test_") for name, *_ in source.includes):
-        return False
-    has_headers = (os.path.isfile(f / "include/hip_test_common.hh") for f in source.path.parents)
-    return os.path.isfile(source.path.with_name("CMakeLists.txt")) and any(has_headers)
+    """Whether it is in a tree like hip-tests, whose CMake builds it with that tree's headers."""
+    uses_them = any(name.startswith("hip_test_") for name, *_ in source.includes)
+    return uses_them and project_with_own_headers(source.path) is not None
 
 
 def _needs_cuda(source: Source) -> bool:

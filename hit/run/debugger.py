@@ -30,6 +30,6 @@ def debug(jobs: list[Job], agenda: Agenda, machine: Machine) -> NoReturn:
             debugger += ["-ex", """set exec-wrapper sh -c 'exec "$@" <"$HIT_STDIN"' sh"""]
     options = [f"--debugger={word}" for word in (*debugger, "--args")]
     options.append(f"--devices={','.join(str(device.index) for device in machine.devices)}")
-    command = [launcher_in(machine.tools), *jobs[0].words(f"--directory={agenda.root}", *options)]
+    command = [launcher_in(machine.tools), f"--directory={agenda.root}", *jobs[0].words(*options)]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the test would too.
     os.execv(command[0], command)

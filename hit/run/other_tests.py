@@ -23,12 +23,12 @@ from hit.report.results import Result, Status
 from hit.run.config import DEFAULT_TIMEOUT, RunConfig
 from hit.run.ctest_output import CTestOutput
 from hit.run.launchers import Answer, launcher_in
+from hit.run.reasons import name_of_target, why_unbuilt, with_cause
 from hit.run.runner import FailedFast
 
 if TYPE_CHECKING:
     from hit.plan.known_failures import KnownFailures
 
-_ERROR = re.compile(r"^.*(?:error\b|: Failure$|undefined reference).*", re.MULTILINE | re.I)
 _MOST_OUTPUT = str(1 << 20)
 # CMake's GoogleTest and Catch modules add such a test while their program is missing.
 _STAND_IN = re.compile(r"(.+)_NOT_BUILT(?:-\w+)?")
@@ -85,7 +85,7 @@ class OtherTests:
                 self._ready.append(test)
         # Any of them may use what did not build, and find an old copy of it.
         if failure is not None and tests and not self._has_failed:
-            self._judge(_unbuilt(_name_of_build("all"), "all", failure, ""))
+            self._judge(_unbuilt(name_of_target("all"), "all", failure, ""))
 
     def run(self) -> None:
         config, waiting = self._config, defaultdict[str, list[OtherTest]](list)
@@ -134,7 +134,7 @@ class OtherTests:
         # A program may be named by a relative path, or within a shell's command.
         words = set(re.findall(r"[\w.+-]+(?![\w.+/-])", "\n".join(commands)))
         programs = {
-            target: (path, _name_of_build(target))
+            target: (path, name_of_target(target))
             for target, _, path in (line.partition(" ") for line in lines)
             if path in listing
             or f" {target}_NOT_BUILT" in listing
@@ -144,7 +144,7 @@ class OtherTests:
         failure = tool.failure_of(["all", *programs], jobs)
         logs = {} if failure is None else tool.failures_among(list(programs), jobs)
         for target in [*programs.keys() - logs.keys(), *["all"] * (failure is None)]:
-            self._emit(Built(_name_of_build(target)))
+            self._emit(Built(name_of_target(target)))
         return {word: (name, log) for name, log in logs.items() for word in programs[name]}, failure
 
     def _ask_ctest(self, *options: str) -> str:
@@ -159,7 +159,7 @@ class OtherTests:
         listing = json.JSONDecoder().raw_decode(text, f"\n{text}".rindex("\n{\n"))[0]
         tests, seen = [], Counter[str]()
         # The tests of a build that failed are not known by name.
-        if any(name.startswith(_name_of_build("")) for name in wanted.names or ()):
+        if any(name.startswith(name_of_target("")) for name in wanted.names or ()):
             wanted = replace(wanted, names=None)
         for number, test in enumerate(listing["tests"], 1):
             seen[name := test["name"]] += 1
@@ -167,7 +167,7 @@ class OtherTests:
             properties = {each["name"]: each["value"] for each in test.get("properties", [])}
             # What a program that didn't build would have listed may be among the selected.
             if stand_in := _STAND_IN.fullmatch(name):
-                distinct = _name_of_build(stand_in[1])
+                distinct = name_of_target(stand_in[1])
             chosen = Filter(exclude=wanted.exclude) if stand_in else wanted
             if chosen.admits(distinct, properties.get("LABELS", [])):
                 graph, place = listing["backtraceGraph"], ""
@@ -223,7 +223,7 @@ class OtherTests:
             elif result.status.fails_the_run and not result.has_hung:
                 reason = f"{entry.reason} ({result.reason})"
                 result = replace(result, status=Status.XFAIL, reason=reason)
-        is_build = result.name.startswith(_name_of_build(""))
+        is_build = result.name.startswith(name_of_target(""))
         rerun = "" if is_build else self._config.rerun_command(result.name)
         self._emit(TestJudged(replace(result, rerun=rerun)))
         self._has_failed |= result.status.fails_the_run
@@ -231,20 +231,8 @@ class OtherTests:
             raise FailedFast
 
 
-def _name_of_build(target: str) -> str:
-    """Tests are often named as their programs are, and this must not be taken for one."""
-    return f"the target {target}"
-
-
-def _with_cause(reason: str, output: str) -> str:
-    error = _ERROR.search(output)
-    return f"{reason}: {error[0].strip()[:300]}" if error else reason
-
-
 def _unbuilt(name: str, target: str, log: str, place: str) -> Result:
-    diagnostics = "\n".join(line for line in log.splitlines() if "error:" in line) or log
-    reason = _with_cause(f"{target} did not build", diagnostics)
-    return Result(name, Status.BUILD_FAILED, reason, output=log, place=place)
+    return Result(name, Status.BUILD_FAILED, why_unbuilt(target, log), output=log, place=place)
 
 
 def _with_findings(result: Result, answer: Answer) -> Result:
@@ -271,5 +259,5 @@ def _result(test: OtherTest, case: ElementTree.Element, bad_end: str) -> Result:
         case _:
             kinds = {"Timeout": Status.TIMEOUT, "Exception": Status.CRASHED}
             status = kinds.get(bad_end.partition(":")[0], Status.FAILED)
-            reason = _with_cause(f"CTest says {' '.join(bad_end.split()) or 'Failed'}", output)
+            reason = with_cause(f"CTest says {' '.join(bad_end.split()) or 'Failed'}", output)
     return Result(test.name, status, reason, float(case.get("time", 0)), output, test.place)

@@ -31,10 +31,10 @@ def filter_of(config: RunConfig, names: frozenset[str] | None = None) -> Filter:
 def share_for(config: RunConfig, selection: Selection) -> Selection:
     if not config.shard:
         return selection
-    return selection.share_of(Shard(*map(int, config.shard.split("/"))))
+    return selection.share_of(Shard.parse(config.shard))
 
 
-def _test_options(config: RunConfig) -> TestOptions:
+def options_for_tests(config: RunConfig) -> TestOptions:
     return TestOptions(
         config.timeout or DEFAULT_TIMEOUT,
         config.test_arguments,
@@ -71,7 +71,7 @@ class Planning:
         return self._needs_device
 
     def write(self, machine: Machine) -> Workspace:
-        for_ctest = _test_options(self._question.for_ctest or self._config)
+        for_ctest = options_for_tests(self._question.for_ctest or self._config)
         with self._observation.watching():
             self._workspace = Workspace(self.plan, machine)
             if not self._config.no_build:
@@ -86,7 +86,7 @@ class Planning:
         workspace, selection, whole = self._workspace, self._selection, self._whole
         steps, wanted = workspace.steps, selection.wanted
         with self._observation.watching():
-            writer = workspace.job_writer(_test_options(self._config))
+            writer = workspace.job_writer(options_for_tests(self._config))
             jobs = self._jobs(writer)
         has_cases = any(test.cases for test in whole.runnable)
         names = sorted([each.name for each in whole.tests] + [b.name for b in whole.loose_builds])

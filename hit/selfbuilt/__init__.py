@@ -1,0 +1,1 @@
+"""Catch2 trees that their own CMake builds, such as ROCm/hip-tests. They need no blocks."""
