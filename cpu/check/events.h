@@ -40,6 +40,7 @@ enum class Memory {
   // Others'.
   kRegistered,
   kImported,
+  kVirtual,  // device memory that the program has mapped itself
   kCode,  // a code object, with its variables
   kShared,
 };

@@ -92,6 +92,7 @@ void check_host_access(TraceId trace, uint32_t flags, const Region& region, cons
     return;
   }
   const bool is_devices = region.kind == Memory::kDevice || region.kind == Memory::kImported ||
+                          region.kind == Memory::kVirtual ||
                           (region.kind == Memory::kCode && region.variable_at(address) != nullptr);
   if (!is_devices || !is_first("host", trace)) return;
   finding_for({{nullptr, trace}, flags, address, size}, "in device memory, by host code")

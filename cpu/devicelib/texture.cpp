@@ -1,4 +1,4 @@
-// Samples textures: addressing, filtering, layers and cube maps.
+// Samples textures: addressing, filtering, layers, levels and cube maps.
 #include "devicelib/texel.h"
 
 namespace {
@@ -29,13 +29,15 @@ struct Span {
   float weight;
 };
 
+// Hardware keeps eight bits of a weight.
+float coarse_fraction(float fraction) { return __builtin_rintf(fraction * 256) / 256; }
+
 Span span(const Sampler& sampler, int axis, float coordinate, int size, bool linear) {
   float position = sampler.normalized_coordinates ? coordinate * size : coordinate;
   if (linear) position -= 0.5F;
   position = __builtin_isnan(position) ? 0 : clamp(position, -0x1p30F, 0x1p30F);
   const float first = __builtin_floorf(position);
-  // Hardware keeps eight bits of the fraction.
-  const float weight = linear ? __builtin_rintf((position - first) * 256) / 256 : 0;
+  const float weight = linear ? coarse_fraction(position - first) : 0;
   return {{apply_address_mode(sampler, axis, static_cast<int>(first), size),
            apply_address_mode(sampler, axis, static_cast<int>(first) + 1, size)},
           weight};
@@ -49,9 +51,8 @@ Floats fetch(const Image& image, const Sampler& sampler, int x, int y, int z) {
   return bits_as<Floats>(__builtin_convertvector(border, Vector<int, 4>));
 }
 
-[[gnu::noinline]] Floats sample(Descriptor i, Descriptor s, int axes, Floats point, float layer) {
-  const Image& image = image_of(i);
-  const Sampler& sampler = descriptor_as<Sampler>(s);
+[[gnu::noinline]] Floats sample_level(const Image& image, const Sampler& sampler, int axes,
+                                      Floats point, float layer) {
   const bool linear = sampler.filter_mode == FilterMode::kLinear && texel::reads_floats(image);
   const uint32_t sizes[] = {image.width, image.height, image.depth};
   Span spans[3] = {};
@@ -76,8 +77,48 @@ Floats fetch(const Image& image, const Sampler& sampler, int x, int y, int z) {
   return sum;
 }
 
+Floats size_of(const Image& image) {
+  return __builtin_convertvector(Vector<uint32_t, 4>{image.width, image.height, image.depth, 1},
+                                 Floats);
+}
+
+// `detail` is the level that is asked for, which may lie between two.
+[[gnu::noinline]] Floats sample(Descriptor i, Descriptor s, int axes, Floats point, float layer,
+                                float detail) {
+  const Image& image = image_of(i);
+  const Sampler& sampler = descriptor_as<Sampler>(s);
+  if (image.last_level == 0) return sample_level(image, sampler, axes, point, layer);
+  const auto at = [&](float number) {
+    const Image& level = image.levels[static_cast<int>(number)];
+    const Floats scale = sampler.normalized_coordinates ? 1 : size_of(level) / size_of(image);
+    return sample_level(level, sampler, axes, point * scale, layer);
+  };
+  detail = __builtin_fmaxf(detail + sampler.level_bias, sampler.least_level);
+  detail = clamp<float>(__builtin_fminf(detail, sampler.most_level), 0, image.last_level);
+  if (!sampler.blends_levels || !texel::reads_floats(image)) {
+    return at(__builtin_floorf(detail + 0.5F));
+  }
+  const float first = __builtin_floorf(detail), weight = coarse_fraction(detail - first);
+  return weight == 0 ? at(first) : (1 - weight) * at(first) + weight * at(first + 1);
+}
+
+// The level at which the longer of two steps is one texel.
+[[gnu::noinline]] float detail_for(Descriptor i, Descriptor s, Floats across, Floats down) {
+  const Floats scale = descriptor_as<Sampler>(s).normalized_coordinates ? size_of(image_of(i)) : 1;
+  const auto square = [&](Floats step) {
+    step *= scale;
+    return step.x * step.x + step.y * step.y + step.z * step.z;
+  };
+  return __builtin_log2f(__builtin_fmaxf(square(across), square(down))) / 2;
+}
+
+Floats widened(float step) { return {step, 0, 0, 0}; }
+Floats widened(Float2 step) { return {step.x, step.y, 0, 0}; }
+Floats widened(Floats step) { return step; }
+
 // The direction's longest component picks the face.
-[[gnu::noinline]] Floats sample_cube(Descriptor i, Descriptor s, Floats direction, float layer) {
+[[gnu::noinline]] Floats sample_cube(Descriptor i, Descriptor s, Floats direction, float layer,
+ float detail) {
   const float x = direction.x, y = direction.y, z = direction.z;
   const float ax = __builtin_fabsf(x), ay = __builtin_fabsf(y), az = __builtin_fabsf(z);
   int face;
@@ -95,7 +136,7 @@ Floats fetch(const Image& image, const Sampler& sampler, int x, int y, int z) {
   point = (point + 1) / 2;
   if (!descriptor_as<Sampler>(s).normalized_coordinates)
     point *= static_cast<float>(image_of(i).width);
-  return sample(i, s, 2, point, layer * 6 + face);
+  return sample(i, s, 2, point, layer * 6 + face, detail);
 }
 
 // One channel of the four texels that linear filtering would blend.
@@ -114,24 +155,26 @@ Floats fetch(const Image& image, const Sampler& sampler, int x, int y, int z) {
 
 extern "C" {
 
-Floats __ockl_image_sample_1D(Descriptor i, Descriptor s, float x) { return sample(i, s, 1, x, 0); }
-Floats __ockl_image_sample_1Da(Descriptor i, Descriptor s, Float2 c) {
-  return sample(i, s, 1, c.x, c.y);
+Floats __ockl_image_sample_lod_1D(Descriptor i, Descriptor s, float x, float detail) {
+  return sample(i, s, 1, x, 0, detail);
 }
-Floats __ockl_image_sample_2D(Descriptor i, Descriptor s, Float2 c) {
-  return sample(i, s, 2, c.xyxy, 0);
+Floats __ockl_image_sample_lod_1Da(Descriptor i, Descriptor s, Float2 c, float detail) {
+  return sample(i, s, 1, c.x, c.y, detail);
 }
-Floats __ockl_image_sample_2Da(Descriptor i, Descriptor s, Floats c) {
-  return sample(i, s, 2, c, c.z);
+Floats __ockl_image_sample_lod_2D(Descriptor i, Descriptor s, Float2 c, float detail) {
+  return sample(i, s, 2, c.xyxy, 0, detail);
 }
-Floats __ockl_image_sample_3D(Descriptor i, Descriptor s, Floats c) {
-  return sample(i, s, 3, c, 0);
+Floats __ockl_image_sample_lod_2Da(Descriptor i, Descriptor s, Floats c, float detail) {
+  return sample(i, s, 2, c, c.z, detail);
 }
-Floats __ockl_image_sample_CM(Descriptor i, Descriptor s, Floats c) {
-  return sample_cube(i, s, c, 0);
+Floats __ockl_image_sample_lod_3D(Descriptor i, Descriptor s, Floats c, float detail) {
+  return sample(i, s, 3, c, 0, detail);
 }
-Floats __ockl_image_sample_CMa(Descriptor i, Descriptor s, Floats c) {
-  return sample_cube(i, s, c, c.w);
+Floats __ockl_image_sample_lod_CM(Descriptor i, Descriptor s, Floats c, float detail) {
+  return sample_cube(i, s, c, 0, detail);
+}
+Floats __ockl_image_sample_lod_CMa(Descriptor i, Descriptor s, Floats c, float detail) {
+  return sample_cube(i, s, c, c.w, detail);
 }
 
 Floats __ockl_image_gather4r_2D(Descriptor i, Descriptor s, Float2 c) { return gather(i, s, c, 0); }
@@ -139,23 +182,22 @@ Floats __ockl_image_gather4g_2D(Descriptor i, Descriptor s, Float2 c) { return g
 Floats __ockl_image_gather4b_2D(Descriptor i, Descriptor s, Float2 c) { return gather(i, s, c, 2); }
 Floats __ockl_image_gather4a_2D(Descriptor i, Descriptor s, Float2 c) { return gather(i, s, c, 3); }
 
-// An image has a single level, so any level of detail and any gradient select it.
-#define HIT_SAMPLE_LOD(shape, Point)                                                   \
-  Floats __ockl_image_sample_lod_##shape(Descriptor i, Descriptor s, Point c, float) { \
-    return __ockl_image_sample_##shape(i, s, c);                                       \
+#define HIT_SAMPLE(shape, Point) \
+  Floats __ockl_image_sample_##shape(Descriptor i, Descriptor s, Point c) { \
+    return __ockl_image_sample_lod_##shape(i, s, c, 0); \
   }
-#define HIT_SAMPLE_GRAD(shape, Point, Slope)                                                   \
-  Floats __ockl_image_sample_grad_##shape(Descriptor i, Descriptor s, Point c, Slope, Slope) { \
-    return __ockl_image_sample_##shape(i, s, c);                                               \
+#define HIT_SAMPLE_GRAD(shape, Point, Slope) \
+  Floats __ockl_image_sample_grad_##shape(Descriptor i, Descriptor s, Point c, Slope dx, Slope dy) { \
+    return __ockl_image_sample_lod_##shape(i, s, c, detail_for(i, s, widened(dx), widened(dy))); \
   }
 
-HIT_SAMPLE_LOD(1D, float)
-HIT_SAMPLE_LOD(1Da, Float2)
-HIT_SAMPLE_LOD(2D, Float2)
-HIT_SAMPLE_LOD(2Da, Floats)
-HIT_SAMPLE_LOD(3D, Floats)
-HIT_SAMPLE_LOD(CM, Floats)
-HIT_SAMPLE_LOD(CMa, Floats)
+HIT_SAMPLE(1D, float)
+HIT_SAMPLE(1Da, Float2)
+HIT_SAMPLE(2D, Float2)
+HIT_SAMPLE(2Da, Floats)
+HIT_SAMPLE(3D, Floats)
+HIT_SAMPLE(CM, Floats)
+HIT_SAMPLE(CMa, Floats)
 HIT_SAMPLE_GRAD(1D, float, float)
 HIT_SAMPLE_GRAD(1Da, Float2, float)
 HIT_SAMPLE_GRAD(2D, Float2, Float2)

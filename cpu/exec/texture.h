@@ -22,14 +22,18 @@ struct Image {
   ChannelKind kind;
   bool read_normalized;  // hipReadModeNormalizedFloat
   bool srgb;
-  uint8_t unused[11];
+  // Only in a texture's own image, which is also the first of its levels.
+  uint8_t last_level;
+  const Image* levels;
 };
 
 struct Sampler {
   AddressMode address_mode[3];
   FilterMode filter_mode;
   bool normalized_coordinates;
+  bool blends_levels;
   float border_color[4];
+  float level_bias, least_level, most_level;
 };
 
 struct TextureObject {

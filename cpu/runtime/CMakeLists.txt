@@ -17,8 +17,12 @@ add_library(amdhip64 SHARED
   devices/peer.cpp
   graphs/capture.cpp
   graphs/graph.cpp
+  graphs/graph_drawing.cpp
   graphs/graph_exec.cpp
+  graphs/graph_memory.cpp
   graphs/graph_nodes.cpp
+  graphs/kernel_attributes.cpp
+  graphs/user_objects.cpp
   memory/allocation.cpp
   memory/copy.cpp
   memory/copy_linear.cpp
@@ -29,6 +33,8 @@ add_library(amdhip64 SHARED
   memory/memory.cpp
   memory/memory_pool.cpp
   memory/pointer_attributes.cpp
+  memory/shared_file.cpp
+  memory/virtual_memory.cpp
   modules/cooperative_launch.cpp
   modules/function_attributes.cpp
   modules/launch.cpp
@@ -43,6 +49,8 @@ add_library(amdhip64 SHARED
   streams/stream_control.cpp
   streams/stream_operations.cpp
   textures/array.cpp
+  textures/driver_texture.cpp
+  textures/mipmap.cpp
   textures/texture.cpp
   textures/texture_reference.cpp)
 target_include_directories(amdhip64 PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

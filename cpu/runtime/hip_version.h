@@ -154,6 +154,7 @@ inline constexpr unsigned kRegisterUncached = since(7, 0) ? 0x80000000 : 0;
 inline constexpr unsigned kHostAllocUncached = since(7, 0) ? 0x10000000 : 0;
 inline constexpr unsigned kEventWithoutSystemFence = since(5, 6) ? 0x20000000 : 0;
 inline constexpr unsigned kExternalEvent = since(6, 4) ? 1 : 0;  // to record it, or to wait for it
+inline constexpr int kPriorityOfNode = since(6, 2) ? 8 : +hipKernelNodeAttributeCooperative;
 inline constexpr unsigned kUseNodePriority = since(6, 2) ? 8 : 0;
 
 }  // namespace hit::runtime::rocm

@@ -99,6 +99,12 @@ Device& get_device(int ordinal) {
 
 Device& current_device() { return get_device(current_ordinal); }
 
+int device_named_by(const hipMemLocation& location) {
+  require(location.type == hipMemLocationTypeDevice && location.id >= 0 &&
+          location.id < device_count());
+  return location.id;
+}
+
 void set_current_device(int ordinal) { current_ordinal = get_device(ordinal).ordinal; }
 
 // One per core, but no more than a cooperative launch can fill.

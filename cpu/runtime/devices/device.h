@@ -37,6 +37,8 @@ struct Device {
 int device_count();
 Device& get_device(int ordinal);
 Device& current_device();
+// Fails with hipErrorInvalidValue, unless it is one of the devices.
+int device_named_by(const hipMemLocation& location);
 void set_current_device(int ordinal);
 
 int multiprocessor_count();

@@ -30,7 +30,13 @@ size_t Device::Settings::*limit_field(hipLimit_t limit) {
 void reset_device(Device& device) {
   synchronize_device(device.ordinal);
   destroy_handles_of(device.ordinal);
-  for (const AllocationPtr& allocation : allocations_of(device.ordinal)) release(allocation);
+  for (const AllocationPtr& allocation : allocations_of(device.ordinal)) {
+    // Mappings and graphs belong to no device, and so outlive this.
+    if (allocation->kind != Allocation::Kind::kVirtual &&
+        allocation->kind != Allocation::Kind::kGraph) {
+      release(allocation);
+    }
+  }
   device.settings = {};
 }
 

@@ -47,9 +47,11 @@ void add_cuda_properties(const Device& device, hipDeviceProp_t& p) {
   p.memoryPoolsSupported = p.ipcEventSupported = 1;
 
   p.surfaceAlignment = p.textureAlignment;
-  p.maxSurface1D = p.maxTexture1D;
+  p.maxSurface1D = p.maxTexture1DMipmap = p.maxTexture1D;
+  p.maxSurfaceCubemap = p.maxTextureCubemap = kMaxArraySide;
   for (auto* sides :
-       {&p.maxSurface2D, &p.maxSurface1DLayered, &p.maxTexture1DLayered, &p.maxTexture2DGather}) {
+       {&p.maxSurface2D, &p.maxSurface1DLayered, &p.maxTexture1DLayered, &p.maxTexture2DGather,
+        &p.maxTexture2DMipmap, &p.maxTextureCubemapLayered, &p.maxSurfaceCubemapLayered}) {
     for (int& side : *sides) side = kMaxArraySide;
   }
   for (auto* sides :
@@ -159,7 +161,9 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeSharedMemPerMultiprocessor: return p.maxSharedMemoryPerMultiProcessor;
     case hipDeviceAttributeMaxTexture1DLinear: return p.maxTexture1DLinear;
     case hipDeviceAttributeMaxSurface1D:
+    case hipDeviceAttributeMaxTexture1DMipmap:
     case hipDeviceAttributeMaxTexture1DWidth: return p.maxTexture1D;
+    case hipDeviceAttributeMaxTextureCubemap:
     case hipDeviceAttributeMaxTexture2DWidth: return p.maxTexture2D[0];
     case hipDeviceAttributeMaxTexture2DHeight: return p.maxTexture2D[1];
     case hipDeviceAttributeMaxTexture3DWidth: return p.maxTexture3D[0];
@@ -199,8 +203,6 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributeAccessPolicyMaxWindowSize:
     case hipDeviceAttributeComputePreemptionSupported:
     case hipDeviceAttributeLuidDeviceNodeMask:
-    case hipDeviceAttributeMaxTexture1DMipmap:
-    case hipDeviceAttributeMaxTextureCubemap:
     case hipDeviceAttributeMultiGpuBoardGroupID:
     case hipDeviceAttributePersistingL2CacheMaxSize:
     case hipDeviceAttributeReservedSharedMemPerBlock:
@@ -225,7 +227,7 @@ size_t attribute_value(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute)
     case hipDeviceAttributePciChipId: return 0;
 #endif
 #ifdef HIT_DECLARES_hipDeviceAttributeVirtualMemoryManagementSupported
-    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+    case hipDeviceAttributeVirtualMemoryManagementSupported: return 1;
 #endif
 #ifdef HIT_DECLARES_hipDeviceAttributeWallClockRate
     case hipDeviceAttributeWallClockRate: return p.clockRate;

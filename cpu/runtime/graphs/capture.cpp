@@ -154,13 +154,14 @@ void run_now(Stream& stream, const Job& job) {
   if (!job.may_outlast_call()) done.wait();
 }
 
-std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use,
-                                              hipError_t error) {
-  auto stream = get_stream(handle, error);
-  if (is_capturing(*stream)) {
-    explain(std::string("capturing ") + use + " is not supported");
-    spoil(*stream->captured.capture, hipErrorStreamCaptureUnsupported);
-  }
+void refuse_to_capture(Stream& stream, const char* use) {
+  explain(std::string("capturing ") + use + " is not supported");
+  spoil(*stream.captured.capture, hipErrorStreamCaptureUnsupported);
+}
+
+std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use) {
+  auto stream = get_stream(handle);
+  if (is_capturing(*stream)) refuse_to_capture(*stream, use);
   return stream;
 }
 

@@ -14,8 +14,8 @@ void run_now(Stream& stream, const Job& job);
 // Fails if the capture is spoiled, or if this is the null stream and it would wait for one.
 bool is_capturing(Stream& stream);
 // For uses of a stream that we can't capture. `use` names it on stderr.
-std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use,
-                                              hipError_t error = Stream::kBadHandle);
+[[noreturn]] void refuse_to_capture(Stream& stream, const char* use);
+std::shared_ptr<Stream> get_uncaptured_stream(hipStream_t handle, const char* use);
 
 // For calls that allocate or free. The modes of the capture and of the thread decide.
 void refuse_during_capture();

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "runtime/graphs/graph_memory.h"
+
 namespace hit::runtime {
 namespace {
 
@@ -77,12 +79,19 @@ Node& Graph::own_node(hipGraphNode_t handle) const {
   return node;
 }
 
+void require_no_memory_nodes(const Graph& graph) {
+  for (const Node* node : graph.nodes) require(!owns_memory(*node->operation), hipErrorNotSupported);
+}
+
 hipGraph_t clone_graph(const Graph& original) {
+  require_no_memory_nodes(original);
   const auto graph = std::make_shared<Graph>();
+  graph->shares = original.shares;
   std::unordered_map<const Node*, Node*> clone_of;
   for (const Node* node : original.nodes) {
     Node& clone = graph->add(node->operation, nullptr, 0);
     clone.cloned_from = node->handle;
+    clone.attributes = node->attributes;
     if (node->child != nullptr) clone.embed(*get<Graph>(node->child));
     clone_of[node] = &clone;
   }
@@ -105,10 +114,13 @@ hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
   });
 }
 
-hipError_t hipGraphDestroy(hipGraph_t graph) {
+hipError_t hipGraphDestroy(hipGraph_t handle) {
+  Shares dropped;  // Their destructors run outside the lock.
   return api([&] {
-    require(!get_doomed<Graph>(graph, hipErrorIllegalState)->is_borrowed, hipErrorIllegalState);
-    destroy_handle(graph);
+    const auto graph = get_doomed<Graph>(handle, hipErrorIllegalState);
+    require(!graph->is_borrowed, hipErrorIllegalState);
+    dropped.swap(graph->shares);
+    destroy_handle(handle);
   });
 }
 
@@ -135,6 +147,7 @@ hipError_t hipGraphNodeFindInClone(hipGraphNode_t* found, hipGraphNode_t origina
 hipError_t hipGraphDestroyNode(hipGraphNode_t handle) {
   return api([&] {
     const auto doomed = get<Node>(handle);
+    require(!owns_memory(*doomed->operation), hipErrorNotSupported);
     remove_node(doomed->graph->nodes, *doomed);
     for (Node* node : doomed->graph->nodes) remove_node(node->dependencies, *doomed);
     destroy_handle(handle);

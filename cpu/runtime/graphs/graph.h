@@ -1,6 +1,7 @@
 // Graphs as the program builds them: operations, and what each must wait for.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -27,7 +28,15 @@ struct Sequence final : Operation {
   hipGraphNodeType type_;
 };
 
+// Some references to a user object. The last to go runs the program's destructor.
+struct Share {
+  std::shared_ptr<void> resource;
+  uint64_t count = 0;
+};
+using Shares = std::map<const void*, Share>;  // by the object's handle
+
 struct Node : Object {
+  using Attributes = std::map<int, hipKernelNodeAttrValue>;
   static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
   void close() override;
   // Makes a copy of `original` the child.
@@ -39,6 +48,7 @@ struct Node : Object {
   OperationPtr operation;
   hipGraph_t child = nullptr;  // owned; if set, it takes the place of `operation`
   std::vector<Node*> dependencies;
+  Attributes attributes;
 };
 
 class Graph : public Object {
@@ -52,9 +62,13 @@ class Graph : public Object {
   Node& own_node(hipGraphNode_t handle) const;
 
   std::vector<Node*> nodes;  // in the order of adding; the handle table owns them
+  Shares shares;
+  hipGraphExec_t last_executable = nullptr;
   bool is_borrowed = false;  // it belongs to a parent graph or to a capture
 };
 
+// For what may be done only with a graph that neither allocates nor frees.
+void require_no_memory_nodes(const Graph& graph);
 hipGraph_t clone_graph(const Graph& original);
 
 }  // namespace hit::runtime

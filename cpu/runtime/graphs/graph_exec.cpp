@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "runtime/graphs/capture.h"
+#include "runtime/graphs/graph_memory.h"
 
 namespace hit::runtime {
 namespace {
@@ -29,7 +30,15 @@ struct Executable : Object {
   unsigned long long flags = 0;
   std::vector<size_t> order;
   std::unordered_map<hipGraphNode_t, size_t> position_of;
+  std::vector<std::shared_ptr<void>> user_objects;
 };
+
+void collect_user_objects(const Graph& graph, std::vector<std::shared_ptr<void>>& found) {
+  for (const auto& [handle, share] : graph.shares) found.push_back(share.resource);
+  for (const Node* node : graph.nodes) {
+    if (node->child != nullptr) collect_user_objects(*get<Graph>(node->child), found);
+  }
+}
 
 std::vector<Step> steps_of(const Graph& graph) {
   std::unordered_map<const Node*, size_t> position_of;
@@ -91,7 +100,7 @@ hipGraphExecUpdateResult compare_steps(const std::vector<Step>& old, const std::
   return hipGraphExecUpdateSuccess;
 }
 
-// These change nothing here: no node allocates, and all have one priority.
+// All nodes have one priority.
 constexpr unsigned kPlainFlags = hipGraphInstantiateFlagAutoFreeOnLaunch | rocm::kUseNodePriority;
 
 void instantiate(hipGraphExec_t* handle, hipGraph_t graph, unsigned long long flags,
@@ -100,10 +109,14 @@ void instantiate(hipGraphExec_t* handle, hipGraph_t graph, unsigned long long fl
   require_flags(flags, known_flags);
   const auto executable = std::make_shared<Executable>();
   executable->flags = flags;
-  executable->steps = steps_of(*get<Graph>(graph));
+  const auto source = get<Graph>(graph);
+  // Two executables would allocate at the same addresses.
+  if (find<Executable>(source->last_executable)) require_no_memory_nodes(*source);
+  executable->steps = steps_of(*source);
+  collect_user_objects(*source, executable->user_objects);
   executable->order = running_order(executable->steps);
   for (const size_t i : executable->order) executable->position_of[executable->steps[i].node] = i;
-  *handle = make_handle<hipGraphExec_t>(executable);
+  *handle = source->last_executable = make_handle<hipGraphExec_t>(executable);
 }
 
 bool& enabled_flag(hipGraphExec_t handle, hipGraphNode_t node) {
@@ -187,10 +200,21 @@ hipError_t hipGraphExecGetFlags(hipGraphExec_t executable, unsigned long long* f
 }
 #endif
 
-hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
+hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream_handle) {
   return api([&] {
     const auto executable = get<Executable>(handle);
-    submit(*get_stream(stream), in_order(executable->steps, executable->order));
+    const auto stream = get_stream(stream_handle);
+    const bool is_captured = is_capturing(*stream);
+    const bool frees_leftovers = (executable->flags & hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+    for (const Step& step : executable->steps) {
+      require(!is_captured || !owns_memory(*step.operation), hipErrorNotSupported);
+      prepare_memory(*step.operation, *stream, frees_leftovers);
+    }
+    submit(*stream, in_order(executable->steps, executable->order));
+    // The launch holds them too, until it has run.
+    if (!executable->user_objects.empty() && !is_captured) {
+      stream->enqueue([held = executable->user_objects] {});
+    }
   });
 }
 
@@ -213,7 +237,11 @@ hipError_t hipGraphNodeGetEnabled(hipGraphExec_t executable, hipGraphNode_t node
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
-  return api([&] { destroy<Executable>(executable); });
+  std::vector<std::shared_ptr<void>> dropped;  // Their destructors run outside the lock.
+  return api([&] {
+    dropped.swap(get<Executable>(executable)->user_objects);
+    destroy_handle(executable);
+  });
 }
 
 hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphNode_t* error_node,

@@ -1,5 +1,7 @@
 // The kinds of graph node. Each can be added, read, changed in its graph, and changed in an
 // instantiated graph.
+#include "runtime/graphs/graph_nodes.h"
+
 #include "runtime/devices/device.h"
 #include "runtime/graphs/graph_exec.h"
 #include "runtime/memory/copy.h"
@@ -9,19 +11,17 @@
 
 using namespace hit::runtime;
 
-namespace {
-
-// Makes a node's operation, under the lock.
-using Maker = std::function<OperationPtr()>;
-
-hipError_t add_node(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies,
-                    size_t count, const Maker& make) {
+hipError_t hit::runtime::add_node(hipGraphNode_t* node, hipGraph_t graph,
+                                  const hipGraphNode_t* dependencies, size_t count,
+                                  const Maker& make) {
   return api([&] {
     require(node != nullptr);
     const OperationPtr operation = make();
     *node = get<Graph>(graph)->add(operation, dependencies, count).handle;
   });
 }
+
+namespace {
 
 hipError_t set_node(hipGraphNode_t handle, const Maker& make) {
   return api([&] {
@@ -34,13 +34,6 @@ hipError_t set_node(hipGraphNode_t handle, const Maker& make) {
 
 hipError_t set_executable_node(hipGraphExec_t executable, hipGraphNode_t node, const Maker& make) {
   return api([&] { replace_in_executable(executable, node, make()); });
-}
-
-template <class Kind>
-const Kind& operation_of(hipGraphNode_t handle, hipGraphNodeType type) {
-  const Operation& operation = *get<Node>(handle)->operation;
-  require(operation.type() == type);
-  return static_cast<const Kind&>(operation);
 }
 
 Maker kernel_node(const hipKernelNodeParams* parameters) {
@@ -273,6 +266,7 @@ hipError_t hipGraphAddChildGraphNode(hipGraphNode_t* node, hipGraph_t graph,
   return api([&] {
     require(node != nullptr && child != graph);
     const auto original = get<Graph>(child);
+    require_no_memory_nodes(*original);
     Node& added = get<Graph>(graph)->add(std::make_shared<Sequence>(hipGraphNodeTypeGraph),
                                          dependencies, count);
     added.embed(*original);
@@ -291,6 +285,77 @@ hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t* child
     require(*child != nullptr);
   });
 }
+
+#ifdef HIT_DECLARES_hipDrvGraphAddMemcpyNode
+namespace {
+
+// It keeps what it was made from, to give that back.
+struct DriverCopy final : Copy {
+  explicit DriverCopy(const HIP_MEMCPY3D& given) : Copy(driver_copy(given)), given(given) {}
+  const HIP_MEMCPY3D given;
+};
+
+Maker copy_node(const HIP_MEMCPY3D* parameters) {
+  return [=] { return std::make_shared<DriverCopy>(checked(parameters)); };
+}
+
+template <class DriverParameters>
+Maker driver_fill_node(const DriverParameters* given) {
+  return [=] {
+    hipMemsetParams parameters{};
+    parameters.dst = checked(given).dst;
+    parameters.pitch = given->pitch;
+    parameters.value = given->value;
+    parameters.elementSize = given->elementSize;
+    parameters.width = given->width;
+    parameters.height = given->height;
+    return fill_node(&parameters)();
+  };
+}
+
+}  // namespace
+
+hipError_t hipDrvGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph,
+                                    const hipGraphNode_t* dependencies, size_t count,
+                                    const HIP_MEMCPY3D* parameters, hipCtx_t context) {
+  if (context == nullptr) return note_result(hipErrorInvalidValue);
+  return add_node(node, graph, dependencies, count, copy_node(parameters));
+}
+
+#ifdef HIT_DECLARES_hipDrvGraphAddMemsetNode
+hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t* node, hipGraph_t graph,
+                                    const hipGraphNode_t* dependencies, size_t count,
+                                    Parameter<hipDrvGraphAddMemsetNode, 4> parameters, hipCtx_t) {
+  return add_node(node, graph, dependencies, count, driver_fill_node(parameters));
+}
+#endif
+
+#ifdef HIT_DECLARES_hipDrvGraphMemcpyNodeGetParams
+hipError_t hipDrvGraphMemcpyNodeSetParams(hipGraphNode_t node, const HIP_MEMCPY3D* parameters) {
+  return set_node(node, copy_node(parameters));
+}
+
+hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node, HIP_MEMCPY3D* parameters) {
+  return api([&] {
+    const auto& copy = operation_of<Copy>(node, hipGraphNodeTypeMemcpy);
+    checked(parameters) = checked(dynamic_cast<const DriverCopy*>(&copy)).given;
+  });
+}
+#endif
+
+#ifdef HIT_DECLARES_hipDrvGraphExecMemcpyNodeSetParams
+hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,
+                                              const HIP_MEMCPY3D* parameters, hipCtx_t) {
+  return set_executable_node(executable, node, copy_node(parameters));
+}
+
+hipError_t hipDrvGraphExecMemsetNodeSetParams(
+    hipGraphExec_t executable, hipGraphNode_t node,
+    Parameter<hipDrvGraphExecMemsetNodeSetParams, 2> parameters, hipCtx_t) {
+  return set_executable_node(executable, node, driver_fill_node(parameters));
+}
+#endif
+#endif
 
 #ifdef HIT_DECLARES_hipGraphAddNode
 namespace {
@@ -327,6 +392,12 @@ hipError_t hipGraphAddNode(hipGraphNode_t* node, hipGraph_t graph,
                            hipGraphNodeParams* parameters) {
   if (is_child_graph(parameters)) {
     return hipGraphAddChildGraphNode(node, graph, dependencies, count, parameters->graph.graph);
+  }
+  if (parameters != nullptr && parameters->type == hipGraphNodeTypeMemAlloc) {
+    return hipGraphAddMemAllocNode(node, graph, dependencies, count, &parameters->alloc);
+  }
+  if (parameters != nullptr && parameters->type == hipGraphNodeTypeMemFree) {
+    return hipGraphAddMemFreeNode(node, graph, dependencies, count, parameters->free.dptr);
   }
   return add_node(node, graph, dependencies, count, any_node(parameters));
 }

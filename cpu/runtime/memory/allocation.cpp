@@ -57,12 +57,16 @@ check::Memory memory_kind(const Allocation& allocation) {
       return check::Memory::kManaged;
     case Kind::kPinned:
       return check::Memory::kPinned;
+    case Kind::kVirtual:
+      return check::Memory::kVirtual;
     case Kind::kImported:
       return check::Memory::kImported;
     default:
       return check::Memory::kRegistered;
   }
 }
+
+bool is_told_to_checkers(Kind kind) { return kind != Kind::kVariable && kind != Kind::kGraph; }
 
 // The program may go on to use the null pointer, and the report of that should say why it is one.
 [[noreturn]] void refuse_allocation(Kind kind, size_t size, size_t available) {
@@ -77,11 +81,18 @@ check::Memory memory_kind(const Allocation& allocation) {
 
 }  // namespace
 
+Charge::Charge(int device, size_t size) : device_(device), bytes_(round_up(size, kPageBytes)) {
+  if (bytes_ > free_bytes(device)) refuse_allocation(Kind::kDevice, size, free_bytes(device));
+  device_bytes_used[device] += bytes_;
+}
+
+Charge::~Charge() { device_bytes_used[device_] -= bytes_; }
+
 AllocationPtr allocate(Kind kind, int device, size_t size, unsigned flags) {
   const size_t bytes = round_up(size, kPageBytes);
   const size_t available =
       kind == Kind::kPinned ? host_memory_bytes() / 2 - pinned_bytes_used : free_bytes(device);
-  if (bytes > available) refuse_allocation(kind, size, available);
+  if (bytes > available && kind != Kind::kGraph) refuse_allocation(kind, size, available);
   const auto pages = map_pages(bytes);
   return adopt(kind, device, pages.get(), size, pages, flags);
 }
@@ -101,13 +112,13 @@ AllocationPtr adopt(Kind kind, int device, void* start, size_t size,
   allocation->storage = std::move(storage);
   allocations[reinterpret_cast<uintptr_t>(start)] = allocation;
   if (size_t* used = usage_counter(kind, device)) *used += round_up(size, kPageBytes);
-  if (kind != Kind::kVariable) check::allocated(memory_kind(*allocation), start, size, device);
+  if (is_told_to_checkers(kind)) check::allocated(memory_kind(*allocation), start, size, device);
   return allocation;
 }
 
 void release(const AllocationPtr& allocation) {
   if (find_allocation(allocation->start) != allocation) return;
-  if (allocation->kind != Kind::kVariable) check::freed(allocation->start);
+  if (is_told_to_checkers(allocation->kind)) check::freed(allocation->start);
   remove_from_map(*allocation);
 }
 
@@ -165,7 +176,8 @@ AllocationPtr get_allocation(const void* address, size_t bytes) {
 AllocationPtr get_freeable(const void* address) {
   auto allocation = get_allocation(address);
   const Kind kind = allocation->kind;
-  require(kind == Kind::kDevice || kind == Kind::kManaged || kind == Kind::kPinned);
+  require(kind == Kind::kDevice || kind == Kind::kManaged || kind == Kind::kPinned ||
+          kind == Kind::kGraph);
   return allocation;
 }
 

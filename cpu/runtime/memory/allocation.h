@@ -28,7 +28,9 @@ struct Allocation {
     kArray,
     kManaged,
     kPinned,
+    kGraph,  // its nodes say when it counts as allocated
     // From adopt():
+    kVirtual,
     kRegistered,
     kImported,  // from another process
     kVariable,  // of a module
@@ -56,6 +58,19 @@ struct Allocation {
 };
 
 using AllocationPtr = std::shared_ptr<Allocation>;
+
+// A part of a device's budget, for memory that is counted apart from any allocation.
+class Charge {
+ public:
+  Charge(int device, size_t size);  // fails with hipErrorOutOfMemory
+  ~Charge();
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+
+ private:
+  int device_;
+  size_t bytes_;
+};
 
 // Whole pages of its own, zeroed. Fails with hipErrorOutOfMemory beyond the budget.
 AllocationPtr allocate(Allocation::Kind kind, int device, size_t size, unsigned flags = 0);

@@ -110,12 +110,9 @@ Copy::Copy(const hipMemcpy3DParms& p)
   parameters_ = p;
 }
 
-std::vector<int> Copy::devices() const {
-  std::vector<int> devices;
-  for (const Box* box : {&to_, &from_}) {
-    if (box->is_on_device()) devices.push_back(box->owner->device);
-  }
-  return devices;
+std::array<int, 2> Copy::devices() const {
+  const auto of = [](const Box& box) { return box.is_on_device() ? box.owner->device : kNoDevice; };
+  return {of(to_), of(from_)};
 }
 
 void Copy::run() const {
@@ -138,9 +135,10 @@ void issue(const Copy& copy, When when) {
   const auto stream = stream_for(when);
   // In a null stream, a copy is ordered as if it were in that of each device that it touches.
   std::vector<std::shared_ptr<Stream>> others;
-  for (const int device :
-       stream->kind == Stream::Kind::kNull ? copy.devices() : std::vector<int>{}) {
-    if (device == stream->device) continue;
+  for (const int device : copy.devices()) {
+    if (stream->kind != Stream::Kind::kNull || device == kNoDevice || device == stream->device) {
+      continue;
+    }
     others.push_back(null_stream(device));
     others.back()->enqueue(nullptr);
     stream->enqueue(nullptr, {others.back()->end()});

@@ -1,6 +1,8 @@
 // Every copy, from one byte to a box in a 3D array, is one checked operation.
 #pragma once
 
+#include <array>
+
 #include "runtime/memory/allocation.h"
 #include "runtime/streams/operation.h"
 
@@ -38,7 +40,7 @@ inline bool is_empty(const hipExtent& size) {
   return size.width == 0 || size.height == 0 || size.depth == 0;
 }
 
-class Copy final : public Job {
+class Copy : public Job {
  public:
   // The width of `size` counts bytes.
   Copy(const Place& to, const Place& from, const hipExtent& size, hipMemcpyKind kind);
@@ -53,8 +55,8 @@ class Copy final : public Job {
   }
 
   bool touches_pageable_memory() const { return !is_empty(size_) && (!to_.owner || !from_.owner); }
-  // Whose memory it touches.
-  std::vector<int> devices() const;
+  // Whose memory it writes and reads, or kNoDevice.
+  std::array<int, 2> devices() const;
   const hipMemcpy3DParms& parameters() const { return parameters_; }
 
  private:
@@ -71,6 +73,8 @@ Copy copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t o
                     hipMemcpyKind kind);
 Copy copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
                       hipMemcpyKind kind);
+
+Copy driver_copy(const HIP_MEMCPY3D& parameters);
 
 // When a copy or a fill is done: in which stream's order, and whether the call waits for it.
 struct When {

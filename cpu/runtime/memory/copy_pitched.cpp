@@ -52,17 +52,18 @@ hipError_t driver_copy_2d(const hip_Memcpy2D* parameters, When when) {
 }
 
 hipError_t driver_copy_3d(const HIP_MEMCPY3D* parameters, When when) {
-  return api([&] {
-    const HIP_MEMCPY3D& p = checked(parameters);
-    const Place to = driver_place(p.dstMemoryType, p.dstHost, p.dstDevice, p.dstArray, p.dstPitch,
-                                  p.WidthInBytes, p.dstHeight, {p.dstXInBytes, p.dstY, p.dstZ});
-    const Place from = driver_place(p.srcMemoryType, p.srcHost, p.srcDevice, p.srcArray, p.srcPitch,
-                                    p.WidthInBytes, p.srcHeight, {p.srcXInBytes, p.srcY, p.srcZ});
-    issue(Copy(to, from, {p.WidthInBytes, p.Height, p.Depth}, hipMemcpyDefault), when);
-  });
+  return api([&] { issue(driver_copy(checked(parameters)), when); });
 }
 
 }  // namespace
+
+Copy hit::runtime::driver_copy(const HIP_MEMCPY3D& p) {
+  const Place to = driver_place(p.dstMemoryType, p.dstHost, p.dstDevice, p.dstArray, p.dstPitch,
+                                p.WidthInBytes, p.dstHeight, {p.dstXInBytes, p.dstY, p.dstZ});
+  const Place from = driver_place(p.srcMemoryType, p.srcHost, p.srcDevice, p.srcArray, p.srcPitch,
+                                  p.WidthInBytes, p.srcHeight, {p.srcXInBytes, p.srcY, p.srcZ});
+  return {to, from, {p.WidthInBytes, p.Height, p.Depth}, hipMemcpyDefault};
+}
 
 hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                        size_t height, hipMemcpyKind kind) {

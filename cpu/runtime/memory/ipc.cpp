@@ -1,5 +1,5 @@
 // Sharing memory and events between processes. What is shared lives in an anonymous file, which
-// the other process opens through /proc, so nothing is left behind however the processes end.
+// the other process opens through /proc.
 #include "runtime/memory/ipc.h"
 
 #include <fcntl.h>
@@ -11,11 +11,10 @@
 
 #include "runtime/devices/device.h"
 #include "runtime/memory/allocation.h"
+#include "runtime/memory/shared_file.h"
 
 namespace hit::runtime {
 namespace {
-
-using File = std::shared_ptr<const int>;
 
 enum class Shared : uint64_t { kMemory = 0x6869'746d'656d, kEvent = 0x6869'7465'7674 };
 
@@ -28,26 +27,6 @@ struct Ticket {
   size_t bytes;
 };
 static_assert(sizeof(Ticket) <= HIP_IPC_HANDLE_SIZE);
-
-File own_file(int descriptor, hipError_t error) {
-  require(descriptor >= 0, error);
-  return {new int(descriptor), [](const int* owned) {
-            close(*owned);
-            delete owned;
-          }};
-}
-
-File create_shared_file(size_t bytes) {
-  File file = own_file(memfd_create("hip-ipc", MFD_CLOEXEC), hipErrorOperatingSystem);
-  require(ftruncate(*file, static_cast<off_t>(bytes)) == 0, hipErrorOutOfMemory);
-  return file;
-}
-
-std::shared_ptr<void> map_shared_file(const File& file, size_t bytes) {
-  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
-  require(start != MAP_FAILED, hipErrorMapFailed);
-  return {start, [file, bytes](void* mapped) { munmap(mapped, bytes); }};
-}
 
 ino_t inode_of(int descriptor) {
   struct stat status {};
@@ -69,7 +48,7 @@ Ticket read_ticket(const char* handle, Shared what) {
   return ticket;
 }
 
-File open_shared_file(const Ticket& ticket) {
+SharedFile open_shared_file(const Ticket& ticket) {
   const std::string path =
       "/proc/" + std::to_string(ticket.process) + "/fd/" + std::to_string(ticket.descriptor);
   struct stat status {};
@@ -79,7 +58,7 @@ File open_shared_file(const Ticket& ticket) {
 
 // Moves an allocation's bytes into a file, at the same address.
 void make_shareable(Allocation& allocation) {
-  const File file = create_shared_file(allocation.size);
+  const SharedFile file = create_shared_file(allocation.size);
   std::memcpy(map_shared_file(file, allocation.size).get(), allocation.start, allocation.size);
   require(mmap(allocation.start, allocation.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                *file, 0) != MAP_FAILED,
@@ -88,7 +67,7 @@ void make_shareable(Allocation& allocation) {
   check::opened_to_processes(allocation.start);
 }
 
-void attach_shared_state(Event& event, const File& file) {
+void attach_shared_state(Event& event, const SharedFile& file) {
   event.shared = std::static_pointer_cast<SharedEvent>(map_shared_file(file, sizeof(SharedEvent)));
   event.shared_file = *file;
 }

@@ -1,6 +1,7 @@
 // Allocating and freeing linear memory: device, pitched, managed, pinned and registered.
 #include "runtime/devices/device.h"
 #include "runtime/graphs/capture.h"
+#include "runtime/graphs/graph_memory.h"
 #include "runtime/memory/allocation.h"
 #include "runtime/memory/memory_pool.h"
 
@@ -80,6 +81,7 @@ hipError_t hipFree(void* pointer) {
     refuse_during_capture();
     if (pointer == nullptr) return;
     const auto allocation = get_freeable(pointer);
+    if (allocation->kind == Kind::kGraph) return free_graph_memory(allocation, nullptr);
     if (allocation->pool != nullptr && !rocm::kFreeOfPoolMemoryWaits) {
       release_after_queued_work(allocation);
     } else {

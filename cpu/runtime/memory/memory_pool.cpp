@@ -6,6 +6,7 @@
 
 #include "runtime/devices/device.h"
 #include "runtime/graphs/capture.h"
+#include "runtime/graphs/graph_memory.h"
 
 namespace hit::runtime {
 namespace {
@@ -63,7 +64,7 @@ uint64_t& byte_count(Pool& pool, hipMemPoolAttr attribute) {
 }
 
 std::shared_ptr<Stream> ordering_stream(hipStream_t handle) {
-  return get_uncaptured_stream(handle, "allocation in stream order", rocm::kBadStreamOfPool);
+  return get_stream(handle, rocm::kBadStreamOfPool);
 }
 
 void apply_access(const Pool& pool, const Allocation& allocation) {
@@ -74,11 +75,15 @@ void apply_access(const Pool& pool, const Allocation& allocation) {
   check::opened_to_peers(allocation.start, devices);
 }
 
-void allocate_from_pool(void** pointer, size_t size, hipMemPool_t handle, const Stream& stream) {
+void allocate_from_pool(void** pointer, size_t size, hipMemPool_t handle, Stream& stream) {
   checked(pointer) = nullptr;
   const auto pool = get<Pool>(handle);
   require(size != 0 || rocm::kMallocAsyncTakesZero);
   if (size == 0) return;
+  if (is_capturing(stream)) {
+    *pointer = capture_allocation(stream, pool->device, size);
+    return;
+  }
   const auto allocation = allocate(Allocation::Kind::kDevice, pool->device, size);
   allocation->pool = handle;
   check::allocated_after(allocation->start, stream.last_tasks);
@@ -117,6 +122,8 @@ hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     const auto stream = ordering_stream(handle);
     if (pointer == nullptr && rocm::kFreeAsyncTakesNull) return;
     const auto allocation = get_freeable(pointer);
+    if (is_capturing(*stream)) return capture_free(*stream, pointer);
+    if (allocation->kind == Allocation::Kind::kGraph) return free_graph_memory(allocation, &*stream);
     return_to_pool(*allocation);
     release_in_order(allocation, *stream);
   });

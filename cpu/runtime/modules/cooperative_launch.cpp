@@ -58,6 +58,20 @@ void launch_parts(const std::vector<Part>& parts, unsigned flags) {
   if ((flags & hipCooperativeLaunchMultiDeviceNoPostSync) == 0) align_streams(parts);
 }
 
+void launch_as_one_grid(const std::vector<Part>& parts, unsigned flags) {
+  const auto whole = std::make_shared<hit::exec::MultiGrid>();
+  for (const Part& part : parts) {
+    make_cooperative(*part.launch);
+    part.launch->multi_grid = whole;
+    hit::exec::Launch& grid = part.launch->grid;
+    grid.multi_grid = whole.get();
+    grid.grid_rank = whole->grid_count++;
+    grid.first_thread_rank = whole->thread_count;
+    whole->thread_count += grid.grid.count() * grid.block.count();
+  }
+  launch_parts(parts, flags);
+}
+
 void launch_cooperatively(hipStream_t handle, const hipKernelNodeParams& parameters,
                           const rocm::LaunchErrors& errors) {
   const auto stream = get_stream(handle, errors.bad_stream);
@@ -90,21 +104,25 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gri
 }
 
 hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams* list, int count, unsigned flags) {
+  return api([&] { launch_as_one_grid(make_parts(list, count, flags), flags); });
+}
+
+#ifdef HIT_DECLARES_hipModuleLaunchCooperativeKernelMultiDevice
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams* given,
+                                                       unsigned count, unsigned flags) {
   return api([&] {
-    const auto parts = make_parts(list, count, flags);
-    const auto whole = std::make_shared<hit::exec::MultiGrid>();
-    for (const Part& part : parts) {
-      make_cooperative(*part.launch);
-      part.launch->multi_grid = whole;
-      hit::exec::Launch& grid = part.launch->grid;
-      grid.multi_grid = whole.get();
-      grid.grid_rank = whole->grid_count++;
-      grid.first_thread_rank = whole->thread_count;
-      whole->thread_count += grid.grid.count() * grid.block.count();
+    require(given != nullptr && count <= static_cast<unsigned>(device_count()));
+    std::vector<hipLaunchParams> list;
+    for (const hipFunctionLaunchParams* p = given; p != given + count; ++p) {
+      get<Function>(p->function);
+      list.push_back({p->function, {p->gridDimX, p->gridDimY, p->gridDimZ},
+                      {p->blockDimX, p->blockDimY, p->blockDimZ}, p->kernelParams,
+                      p->sharedMemBytes, p->hStream});
     }
-    launch_parts(parts, flags);
+    launch_as_one_grid(make_parts(list.data(), static_cast<int>(count), flags), flags);
   });
 }
+#endif
 
 hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* list, int count, unsigned flags) {
   return api([&] { launch_parts(make_parts(list, count, flags), flags); });

@@ -27,11 +27,17 @@ constexpr NamedFormat kNamedFormats[] = {
 unsigned texture_type(const hipExtent& extent, unsigned flags) {
   require_flags(
       flags, hipArrayLayered | hipArraySurfaceLoadStore | hipArrayCubemap | hipArrayTextureGather);
-  if ((flags & hipArrayCubemap) != 0) unsupported("a cubemap array");
   const bool is_line = extent.height <= 1 && extent.depth == 0;
   require(extent.width != 0 && extent.width <= (is_line ? kMaxArrayWidth1D : kMaxArraySide));
   require(extent.height <= kMaxArraySide && extent.depth <= kMaxArraySide);
-  if ((flags & hipArrayLayered) != 0) {
+  const bool is_layered = (flags & hipArrayLayered) != 0;
+  if ((flags & hipArrayCubemap) != 0) {
+    constexpr size_t kFaces = 6;
+    require(extent.width == extent.height && extent.depth != 0);
+    require(is_layered ? extent.depth % kFaces == 0 : extent.depth == kFaces);
+    return is_layered ? hipTextureTypeCubemapLayered : hipTextureTypeCubemap;
+  }
+  if (is_layered) {
     require(extent.depth != 0);
     return extent.height == 0 ? hipTextureType1DLayered : hipTextureType2DLayered;
   }
@@ -40,16 +46,14 @@ unsigned texture_type(const hipExtent& extent, unsigned flags) {
   return hipTextureType3D;
 }
 
-void create_array(hipArray** handle, const hipChannelFormatDesc& description, hipExtent extent,
-                  unsigned flags) {
-  require(handle != nullptr);
+}  // namespace
+
+hipArray* create_array(const hipChannelFormatDesc& description, hipExtent extent, unsigned flags) {
   require_textures();
   refuse_during_capture();
   auto array = std::make_shared<Array>(current_device().ordinal, description, extent, flags);
-  *handle = make_handle<hipArray*>(array, &array->header);
+  return make_handle<hipArray*>(array, &array->header);
 }
-
-}  // namespace
 
 TexelFormat::TexelFormat(const hipChannelFormatDesc& description)
     : kind(description.f), channel_bytes(description.x / 8) {
@@ -138,20 +142,25 @@ hipError_t hipMallocArray(hipArray** array, const hipChannelFormatDesc* descript
 
 hipError_t hipMalloc3DArray(hipArray** array, const hipChannelFormatDesc* description,
                             hipExtent extent, unsigned flags) {
-  return api([&] { create_array(array, checked(description), extent, flags); });
+  return api([&] {
+    require(array != nullptr);
+    *array = create_array(checked(description), extent, flags);
+  });
 }
 
 hipError_t hipArrayCreate(hipArray** array, const HIP_ARRAY_DESCRIPTOR* descriptor) {
   return api([&] {
     const auto& d = checked(descriptor);
-    create_array(array, describe_channels(d.Format, d.NumChannels), {d.Width, d.Height, 0}, 0);
+    require(array != nullptr);
+    *array = create_array(describe_channels(d.Format, d.NumChannels), {d.Width, d.Height, 0}, 0);
   });
 }
 
 hipError_t hipArray3DCreate(hipArray** array, const HIP_ARRAY3D_DESCRIPTOR* descriptor) {
   return api([&] {
     const auto& d = checked(descriptor);
-    create_array(array, describe_channels(d.Format, d.NumChannels), {d.Width, d.Height, d.Depth},
+    require(array != nullptr);
+    *array = create_array(describe_channels(d.Format, d.NumChannels), {d.Width, d.Height, d.Depth},
                  d.Flags);
   });
 }
@@ -160,6 +169,7 @@ hipError_t hipArrayDestroy(hipArray* handle) {
   return api([&] {
     refuse_during_capture();
     const auto array = get_doomed<Array>(handle, hipErrorContextIsDestroyed);
+    if (array->is_level) return;  // In ROCm it is a view, which programs free by itself.
     synchronize_and_release(array->memory);
     destroy_handle(handle);
   });

@@ -36,6 +36,9 @@ class Array : public Object {
   const hipExtent size;  // in texels, and 1 where unused
   AllocationPtr memory;
   hipArray header{};  // what the handle points to
+  bool is_level = false;  // of a mipmap, which owns it
 };
+
+hipArray* create_array(const hipChannelFormatDesc& description, hipExtent extent, unsigned flags);
 
 }  // namespace hit::runtime

@@ -25,8 +25,7 @@ textureReference& device_side(const textureReference* reference) {
 
 hipTextureDesc sampling_of(const textureReference& reference) {
   hipTextureDesc sampling{};
-  std::copy_n(reference.addressMode, 3, sampling.addressMode);
-  sampling.filterMode = reference.filterMode;
+  copy_sampling(reference, sampling);
   sampling.readMode = reference.readMode;
   sampling.sRGB = reference.sRGB;
   sampling.normalizedCoords = reference.normalized;
@@ -48,6 +47,19 @@ void bind_array(const textureReference* reference, hipArray_const_t array) {
   resource.resType = hipResourceTypeArray;
   resource.res.array = {const_cast<hipArray_t>(array)};
   bind(reference, &resource);
+}
+
+void bind_mipmap(const textureReference* reference, hipMipmappedArray_const_t mipmap) {
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeMipmappedArray;
+  resource.res.mipmap = {const_cast<hipMipmappedArray_t>(mipmap)};
+  bind(reference, &resource);
+}
+
+const hipResourceDesc& bound_resource(const textureReference* reference, hipResourceType type) {
+  const hipResourceDesc& resource = get<Texture>(checked(reference).textureObject)->resource;
+  require(resource.resType == type);
+  return resource;
 }
 
 // Any address will do here, so the offset to add in kernels is always 0.
@@ -105,6 +117,15 @@ hipError_t hipBindTextureToArray(const textureReference* reference, hipArray_con
   });
 }
 
+hipError_t hipBindTextureToMipmappedArray(const textureReference* reference,
+                                          hipMipmappedArray_const_t mipmap,
+                                          const hipChannelFormatDesc* format) {
+  return api([&] {
+    require(format != nullptr, rocm::kNullChannelFormat);
+    bind_mipmap(reference, mipmap);
+  });
+}
+
 hipError_t hipUnbindTexture(const textureReference* reference) {
   return api([&] { bind(reference, nullptr); });
 }
@@ -147,7 +168,8 @@ hipError_t hipTexRefSetAddress2D(textureReference* reference, const HIP_ARRAY_DE
 hipError_t hipTexRefGetAddress(hipDeviceptr_t* data, const textureReference* reference) {
   return api([&] {
     const auto texture = get<Texture>(checked(reference).textureObject);
-    require(texture->resource.resType != hipResourceTypeArray);
+    require(texture->resource.resType == hipResourceTypeLinear ||
+            texture->resource.resType == hipResourceTypePitch2D);
     checked(data) = texture->descriptor.image.data;
   });
 }
@@ -198,18 +220,79 @@ hipError_t hipTexRefGetFilterMode(hipTextureFilterMode* mode, const textureRefer
 
 hipError_t hipTexRefSetFlags(textureReference* reference, unsigned flags) {
   return change_reference(reference, [&] {
-    reference->readMode = (flags & HIP_TRSF_READ_AS_INTEGER) != 0 ? hipReadModeElementType
-                                                                  : hipReadModeNormalizedFloat;
-    reference->normalized = (flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
-    reference->sRGB = (flags & HIP_TRSF_SRGB) != 0;
+    take_driver_flags(flags, reference->readMode, reference->normalized, reference->sRGB);
   });
 }
 
 hipError_t hipTexRefGetFlags(unsigned* flags, const textureReference* reference) {
   return api([&] {
     const textureReference& r = checked(reference);
-    checked(flags) = (r.readMode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |
-                     (r.normalized != 0 ? HIP_TRSF_NORMALIZED_COORDINATES : 0) |
-                     (r.sRGB != 0 ? HIP_TRSF_SRGB : 0);
+    checked(flags) = driver_flags(r.readMode, r.normalized, r.sRGB);
   });
+}
+
+#ifdef HIT_DECLARES_hipTexRefGetArray
+hipError_t hipTexRefGetArray(hipArray_t* array, const textureReference* reference) {
+  return api(
+      [&] { checked(array) = bound_resource(reference, hipResourceTypeArray).res.array.array; });
+}
+#endif
+
+hipError_t hipTexRefSetMipmappedArray(textureReference* reference, hipMipmappedArray* mipmap,
+                                      unsigned flags) {
+  return api([&] {
+    require(flags == HIP_TRSA_OVERRIDE_FORMAT);
+    bind_mipmap(reference, mipmap);
+  });
+}
+
+hipError_t hipTexRefGetMipMappedArray(hipMipmappedArray_t* mipmap,
+                                      const textureReference* reference) {
+  return api([&] {
+    checked(mipmap) = bound_resource(reference, hipResourceTypeMipmappedArray).res.mipmap.mipmap;
+  });
+}
+
+hipError_t hipTexRefSetMipmapFilterMode(textureReference* reference, hipTextureFilterMode mode) {
+  return change_reference(reference, [&] {
+    require(static_cast<unsigned>(mode) <= hipFilterModeLinear);
+    reference->mipmapFilterMode = mode;
+  });
+}
+
+hipError_t hipTexRefGetMipmapFilterMode(hipTextureFilterMode* mode,
+                                        const textureReference* reference) {
+  return api([&] { checked(mode) = checked(reference).mipmapFilterMode; });
+}
+
+hipError_t hipTexRefSetMipmapLevelBias(textureReference* reference, float bias) {
+  return change_reference(reference, [&] { reference->mipmapLevelBias = bias; });
+}
+
+hipError_t hipTexRefGetMipmapLevelBias(float* bias, const textureReference* reference) {
+  return api([&] { checked(bias) = checked(reference).mipmapLevelBias; });
+}
+
+hipError_t hipTexRefSetMipmapLevelClamp(textureReference* reference, float least, float most) {
+  return change_reference(reference, [&] {
+    reference->minMipmapLevelClamp = least;
+    reference->maxMipmapLevelClamp = most;
+  });
+}
+
+hipError_t hipTexRefGetMipmapLevelClamp(float* least, float* most,
+                                        const textureReference* reference) {
+  return api([&] {
+    checked(least) = checked(reference).minMipmapLevelClamp;
+    checked(most) = reference->maxMipmapLevelClamp;
+  });
+}
+
+// It is an upper limit, and filtering here never uses any.
+hipError_t hipTexRefSetMaxAnisotropy(textureReference* reference, unsigned most) {
+  return api([&] { checked(reference).maxAnisotropy = most; });
+}
+
+hipError_t hipTexRefGetMaxAnisotropy(int* most, const textureReference* reference) {
+  return api([&] { checked(most) = static_cast<int>(checked(reference).maxAnisotropy); });
 }
