@@ -224,7 +224,7 @@ class _Execution:
         if self._agenda.is_all_excluded and not has_verdicts:
             return HitError(f"every selected test is excluded on {run.platform}")
         is_empty = not (run.tests or run.not_run or run.shard or run.stopped_because)
-        is_empty &= not (self._config.build_only and self._agenda.other_tests and run.built)
+        is_empty &= not (self._config.build_only and run.built)
         if is_empty and not any(job.only_builds for job in self._agenda.jobs):
             return HitError("no test is selected")
         return None

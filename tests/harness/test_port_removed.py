@@ -152,6 +152,7 @@ def test_our_catch2_headers_get_no_include_flag(hit, tree):
     tree.write("unit/a.cc", '#include <hip_test_common.hh>\nTEST_CASE("a") {}\n')
     assert " * BUILD: %t %s\n" in hit("port", tree).stdout
     tree.write("unit/CMakeLists.txt", "")
+    tree.write("CMakeLists.txt", "project(theirs)\nadd_subdirectory(unit)\n")
     assert hit("port", tree).stdout == ""
 
 

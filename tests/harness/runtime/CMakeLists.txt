@@ -24,7 +24,7 @@ add_executable(runtime_tests event_test.cpp stream_test.cpp)
 if(HIT_SANITIZER STREQUAL "address")
   target_sources(runtime_tests PRIVATE
     capture_test.cpp copy_test.cpp device_test.cpp error_test.cpp graph_test.cpp memory_test.cpp
-    newer_functions_test.cpp process_test.cpp)
+    graph_resources_test.cpp newer_functions_test.cpp process_test.cpp virtual_memory_test.cpp)
 endif()
 target_compile_options(runtime_tests PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(runtime_tests PRIVATE amdhip64 GTest::gtest_main)

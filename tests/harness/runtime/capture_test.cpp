@@ -112,12 +112,12 @@ TEST_F(Captures, ForbidMoreInHip7) {
 }
 
 TEST_F(Captures, AreSpoiledByWhatThisDeviceCannotCapture) {
-  void* memory = nullptr;
+  int* word = pinned_memory<int>(1);
   begin();
   testing::internal::CaptureStderr();
-  EXPECT_EQ(hipMallocAsync(&memory, 1, origin), kUnsupported);
+  EXPECT_EQ(hipStreamWriteValue32(origin, word, 1, 0), kUnsupported);
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "hit CPU device: capturing allocation in stream order is not supported\n");
+            "hit CPU device: capturing a write of a value is not supported\n");
   EXPECT_EQ(hipLaunchHostFunc(origin, increment, &count), hipErrorStreamCaptureInvalidated);
   EXPECT_EQ(end(), hipErrorStreamCaptureInvalidated);
 }

@@ -49,11 +49,10 @@ TEST_F(Errors, HaveTheirCurrentNames) {
 }
 
 TEST_F(Errors, AnUnsupportedFunctionSaysSo) {
-  void* address = nullptr;
   testing::internal::CaptureStderr();
-  EXPECT_EQ(hipMemAddressReserve(&address, 4096, 0, nullptr, 0), hipErrorNotSupported);
+  EXPECT_EQ(hipMemMapArrayAsync(nullptr, 1, nullptr), hipErrorNotSupported);
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "hit CPU device: hipMemAddressReserve is not supported\n");
+            "hit CPU device: hipMemMapArrayAsync is not supported\n");
   EXPECT_EQ(hipGetLastError(), hipErrorNotSupported);
 }
 

@@ -254,3 +254,48 @@ TEST_F(Kernels, ThatDoNotCompileNameTheirLine) {
   EXPECT_EQ(hiprtcGetProgramLog(program, log.data()), HIPRTC_SUCCESS);
   EXPECT_NE(log.find("a \"name\".cu:2:"), std::string::npos) << log;
 }
+
+__global__ void sample_levels(float* results, hipTextureObject_t texture) {
+  results[0] = tex2D<float>(texture, 0.5F, 0.5F);
+  results[1] = tex2DLod<float>(texture, 0.5F, 0.5F, 1.25F);
+  results[2] = tex2DLod<float>(texture, 0.5F, 0.5F, 9);
+  results[3] = tex2DGrad<float>(texture, 0.5F, 0.5F, {0.25F, 0}, {0, 0.1F});
+}
+
+TEST_F(Kernels, SampleTheLevelsOfAMipmap) {
+  const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeMipmappedArray;
+  hipMipmappedArray_t& mipmap = resource.res.mipmap.mipmap;
+  EXPECT_OK(hipMallocMipmappedArray(&mipmap, &format, {8, 4, 0}, 9, 0));
+  hipArray_t array = nullptr;
+  EXPECT_EQ(hipGetMipmappedArrayLevel(&array, mipmap, 4), hipErrorInvalidValue);
+  for (unsigned level = 0; level < 4; ++level) {
+    const size_t width = 8 >> level, height = std::max(4 >> level, 1), row = width * sizeof(float);
+    const std::vector<float> texels(width * height, 10.0F * static_cast<float>(level + 1));
+    EXPECT_OK(hipGetMipmappedArrayLevel(&array, mipmap, level));
+    EXPECT_OK(hipMemcpy2DToArray(array, 0, 0, texels.data(), row, row, height, hipMemcpyDefault));
+  }
+  hipTextureDesc sampling{};
+  sampling.normalizedCoords = 1;
+  sampling.maxMipmapLevelClamp = 9;
+  float* results = pinned_memory<float>(4);
+  const auto sampled = [&](const hipResourceViewDesc* view = nullptr) {
+    hipTextureObject_t texture = nullptr;
+    EXPECT_OK(hipCreateTextureObject(&texture, &resource, &sampling, view));
+    sample_levels<<<1, 1>>>(results, texture);
+    EXPECT_OK(hipDestroyTextureObject(texture));
+    return std::vector<float>(results, results + 4);
+  };
+  EXPECT_EQ(sampled(), (std::vector<float>{10, 20, 40, 20}));
+  hipResourceViewDesc view{};
+  view.firstMipmapLevel = 1;
+  view.lastMipmapLevel = 2;
+  EXPECT_EQ(sampled(&view), (std::vector<float>{20, 30, 30, 20}));
+  sampling.mipmapFilterMode = hipFilterModeLinear;
+  sampling.mipmapLevelBias = 0.5F;
+  sampling.maxMipmapLevelClamp = 2;
+  EXPECT_EQ(sampled(), (std::vector<float>{15, 27.5, 30, 25}));
+  EXPECT_OK(hipFreeMipmappedArray(mipmap));
+  EXPECT_EQ(hipFreeMipmappedArray(mipmap), hipErrorInvalidValue);
+}

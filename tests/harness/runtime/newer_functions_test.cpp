@@ -64,7 +64,7 @@ TEST_F(NewerFunctions, AddAndChangeNodesOfAnyType) {
   hipGraphNodeParams parameters{};
   hipGraphInstantiateParams how{};
   EXPECT_OK(hipGraphCreate(&graph, 0));
-  parameters.type = hipGraphNodeTypeMemAlloc;
+  parameters.type = hipGraphNodeTypeExtSemaphoreWait;
   EXPECT_EQ(hipGraphAddNode(&node, graph, nullptr, 0, &parameters), hipErrorNotSupported);
   parameters.type = hipGraphNodeTypeHost;
   parameters.host = {increment, &first};
