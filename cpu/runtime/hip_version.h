@@ -33,7 +33,13 @@ inline constexpr bool kFreeAsyncTakesNull = since(7, 0);
 inline constexpr bool kFreeOfPoolMemoryWaits = !since(7, 0);
 inline constexpr bool kHostAllocChecksFlags = since(6, 4);
 inline constexpr bool kDevicePointerChecksFlags = since(6, 1);
+inline constexpr bool kFillOfDeviceMemoryReturnsAtOnce = since(5, 6);
+inline constexpr bool kArraysRefuseThreeChannels = since(5, 6);
 inline constexpr bool kSymbolCopyChecksDirection = since(5, 3);
+
+// Changing an instantiated graph.
+inline constexpr bool kUpdateKeepsDirection = since(6, 0);
+inline constexpr bool kExecutableNodeKeepsDirection = since(6, 2);
 
 // Capture.
 inline constexpr bool kRefusalSpoilsCapture = since(6, 2);
@@ -146,6 +152,12 @@ inline bool is_null_stream(hipStream_t stream) {
 }
 #else
 inline bool is_null_stream(hipStream_t stream) { return stream == nullptr; }
+#endif
+
+#if HIT_SINCE_HIP(6, 2)
+inline size_t limit_of(const hipMemPoolProps& properties) { return properties.maxSize; }
+#else
+inline size_t limit_of(const hipMemPoolProps& /*properties*/) { return 0; }
 #endif
 
 inline constexpr unsigned kCopyWithoutComputeUnits = since(6, 1) ? 1024 : +hipMemcpyDeviceToDevice;

@@ -23,7 +23,7 @@ struct Device {
     std::bitset<kMaxDevices> enabled_peers;
     // As hipDeviceGetLimit reports them. Kernels always get the most.
     size_t heap_bytes = exec::kDeviceHeapBytes;
-    size_t stack_bytes = exec::kStackBytesPerThread;
+    size_t stack_bytes = 1024;
   };
 
   int ordinal;   // as the program counts, after masking

@@ -46,7 +46,7 @@ hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int 
 hipError_t hipExtGetLinkTypeAndHopCount(int device, int peer, uint32_t* type, uint32_t* hops) {
   return api([&] {
     constexpr uint32_t kPcieLink = 2;  // HSA has no number for shared memory
-    require(device != peer);
+    require(device != peer && device >= 0 && peer >= 0);
     require_pair(device, peer);
     checked(type) = kPcieLink;
     checked(hops) = 1;

@@ -113,7 +113,7 @@ void begin_capture(hipStream_t handle, hipStreamCaptureMode mode, hipGraph_t gra
   capture->mode = mode;
   capture->owns_graph = graph == nullptr;
   capture->graph = graph != nullptr ? graph : make_handle<hipGraph_t>(std::make_shared<Graph>());
-  get<Graph>(capture->graph)->is_borrowed = true;
+  get<Graph>(capture->graph)->is_being_captured = true;
   capture->streams = {stream};
   stream->captured = {capture, {}};
   add_missing(stream->captured.nodes, nodes);
@@ -126,7 +126,8 @@ void Capture::close() {
   active_captures.erase(std::find(active_captures.begin(), active_captures.end(), this));
   for (const auto& stream : streams) stream->captured = {};
   streams.clear();
-  get<Graph>(graph)->is_borrowed = false;
+  // A child graph may have gone with its parent.
+  if (const auto captured = find<Graph>(graph)) captured->is_being_captured = false;
   if (owns_graph) destroy_handle(graph);
 }
 
@@ -244,7 +245,7 @@ hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t handle,
   return api([&] {
     if (edges != nullptr) unsupported("data on a graph's edges");
     const auto graph = get<Graph>(handle);
-    require(!graph->is_borrowed && (count == 0) == (dependencies == nullptr));
+    require(!graph->is_being_captured && (count == 0) == (dependencies == nullptr));
     const std::vector<hipGraphNode_t> nodes(dependencies, dependencies + count);
     for (hipGraphNode_t node : nodes) graph->own_node(node);
     begin_capture(stream, mode, handle, nodes);

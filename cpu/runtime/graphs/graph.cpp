@@ -51,9 +51,9 @@ hipError_t change_edges(hipGraph_t handle, const hipGraphNode_t* from, const hip
 
 void Node::close() { destroy_handle(child); }
 
-void Node::embed(const Graph& original) {
-  child = clone_graph(original);
-  get<Graph>(child)->is_borrowed = true;
+void Node::embed(hipGraph_t clone) {
+  child = clone;
+  get<Graph>(child)->is_child = true;
 }
 
 void Graph::close() {
@@ -92,7 +92,7 @@ hipGraph_t clone_graph(const Graph& original) {
     Node& clone = graph->add(node->operation, nullptr, 0);
     clone.cloned_from = node->handle;
     clone.attributes = node->attributes;
-    if (node->child != nullptr) clone.embed(*get<Graph>(node->child));
+    if (node->child != nullptr) clone.embed(clone_graph(*get<Graph>(node->child)));
     clone_of[node] = &clone;
   }
   for (const Node* node : original.nodes) {
@@ -118,7 +118,7 @@ hipError_t hipGraphDestroy(hipGraph_t handle) {
   Shares dropped;  // Their destructors run outside the lock.
   return api([&] {
     const auto graph = get_doomed<Graph>(handle, hipErrorIllegalState);
-    require(!graph->is_borrowed, hipErrorIllegalState);
+    require(!graph->is_child && !graph->is_being_captured, hipErrorIllegalState);
     dropped.swap(graph->shares);
     destroy_handle(handle);
   });

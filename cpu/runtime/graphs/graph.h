@@ -39,8 +39,8 @@ struct Node : Object {
   using Attributes = std::map<int, hipKernelNodeAttrValue>;
   static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
   void close() override;
-  // Makes a copy of `original` the child.
-  void embed(const Graph& original);
+  // Makes a clone the child.
+  void embed(hipGraph_t clone);
 
   hipGraphNode_t handle = nullptr;
   hipGraphNode_t cloned_from = nullptr;
@@ -64,7 +64,8 @@ class Graph : public Object {
   std::vector<Node*> nodes;  // in the order of adding; the handle table owns them
   Shares shares;
   hipGraphExec_t last_executable = nullptr;
-  bool is_borrowed = false;  // it belongs to a parent graph or to a capture
+  bool is_child = false;
+  bool is_being_captured = false;
 };
 
 // For what may be done only with a graph that neither allocates nor frees.

@@ -6,6 +6,7 @@
 
 #include "runtime/graphs/capture.h"
 #include "runtime/graphs/graph_memory.h"
+#include "runtime/memory/fill.h"
 
 namespace hit::runtime {
 namespace {
@@ -22,7 +23,7 @@ struct Executable : Object {
 
   Step& step_of(hipGraphNode_t node) {
     const auto position = position_of.find(node);
-    require(position != position_of.end());
+    require(position != position_of.end() && find<Node>(node));
     return steps[position->second];
   }
 
@@ -85,16 +86,43 @@ OperationPtr in_order(const std::vector<Step>& steps, const std::vector<size_t>&
   return sequence;
 }
 
+bool changes_direction(const Operation& old, const Operation& fresh) {
+  return old.type() == hipGraphNodeTypeMemcpy && static_cast<const Copy&>(old).parameters().kind !=
+                                                     static_cast<const Copy&>(fresh).parameters().kind;
+}
+
+// A fill must stay on its device, and one of several rows must keep its shape.
+bool misfits_as_fill(const Operation& old, const Operation& fresh) {
+  if (old.type() != hipGraphNodeTypeMemset) return false;
+  const hipMemsetParams &a = static_cast<const Fill&>(old).parameters,
+                        &b = static_cast<const Fill&>(fresh).parameters;
+  const auto before = find_allocation(a.dst), after = find_allocation(b.dst);
+  if (before && after && before->device != after->device) return true;
+  return b.height != 1 &&
+         (a.height != b.height || a.width * a.elementSize != b.width * b.elementSize);
+}
+
+bool reshapes_child(const Operation& old, const Operation& fresh) {
+  if (old.type() != hipGraphNodeTypeGraph) return false;
+  const auto &a = static_cast<const Sequence&>(old).parts,
+             &b = static_cast<const Sequence&>(fresh).parts;
+  return !std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const auto& x, const auto& y) {
+    return !x.operation || !y.operation || x.operation->type() == y.operation->type();
+  });
+}
+
 // Nodes are paired in the order in which they were added.
 hipGraphExecUpdateResult compare_steps(const std::vector<Step>& old, const std::vector<Step>& fresh,
                                        hipGraphNode_t& culprit) {
   if (old.size() != fresh.size()) return hipGraphExecUpdateErrorTopologyChanged;
   for (size_t i = 0; i < old.size(); ++i) {
     culprit = fresh[i].node;
-    if (old[i].dependencies != fresh[i].dependencies) return hipGraphExecUpdateErrorTopologyChanged;
-    if (old[i].operation->type() != fresh[i].operation->type()) {
-      return hipGraphExecUpdateErrorNodeTypeChanged;
+    const Operation &before = *old[i].operation, &after = *fresh[i].operation;
+    if (before.type() != after.type()) return hipGraphExecUpdateErrorNodeTypeChanged;
+    if (rocm::kUpdateKeepsDirection && changes_direction(before, after)) {
+      return hipGraphExecUpdateErrorParametersChanged;
     }
+    if (old[i].dependencies != fresh[i].dependencies) return hipGraphExecUpdateErrorTopologyChanged;
   }
   culprit = nullptr;
   return hipGraphExecUpdateSuccess;
@@ -107,6 +135,7 @@ void instantiate(hipGraphExec_t* handle, hipGraph_t graph, unsigned long long fl
                  unsigned known_flags) {
   require(handle != nullptr);
   require_flags(flags, known_flags);
+  require((flags & (flags - 1)) == 0);  // AMD's runtime takes one at a time
   const auto executable = std::make_shared<Executable>();
   executable->flags = flags;
   const auto source = get<Graph>(graph);
@@ -160,6 +189,9 @@ OperationPtr flatten_graph(const Graph& graph) {
 void replace_in_executable(hipGraphExec_t handle, hipGraphNode_t node, OperationPtr operation) {
   Step& step = get<Executable>(handle)->step_of(node);
   require(step.operation->type() == operation->type());
+  require(!rocm::kExecutableNodeKeepsDirection || !changes_direction(*step.operation, *operation));
+  require(!misfits_as_fill(*step.operation, *operation));
+  require(!reshapes_child(*step.operation, *operation), hipErrorUnknown);
   step.operation = std::move(operation);
 }
 

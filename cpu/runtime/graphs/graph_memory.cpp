@@ -86,18 +86,17 @@ struct Allocate final : Operation {
     const hipMemLocation& home = given.poolProps.location;
     require(given.bytesize != 0 && given.poolProps.allocType == hipMemAllocationTypePinned);
     require(given.accessDescCount == 0 || given.accessDescs != nullptr);
-    access.assign(given.accessDescs, given.accessDescs + given.accessDescCount);
     memory = std::make_shared<GraphMemory>(device_named_by(home), given.bytesize);
-    for (const hipMemAccessDesc& each : access) memory->peers |= 1U << device_named_by(each.location);
+    for (size_t i = 0; i < given.accessDescCount; ++i) {
+      memory->peers |= 1U << device_named_by(given.accessDescs[i].location);
+    }
     graph_memories[memory->allocation->start] = memory;
-    parameters.accessDescs = access.empty() ? nullptr : access.data();
     parameters.dptr = memory->allocation->start;
   }
   hipGraphNodeType type() const override { return hipGraphNodeTypeMemAlloc; }
   void enqueue(Stream& stream) const override { memory->allocate_in(stream); }
 
   hipMemAllocNodeParams parameters;
-  std::vector<hipMemAccessDesc> access;
   GraphMemoryPtr memory;
 };
 

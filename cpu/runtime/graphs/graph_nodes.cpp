@@ -58,6 +58,16 @@ Maker from_symbol_node(void* to, const void* symbol, size_t bytes, size_t offset
   return [=] { return std::make_shared<Copy>(copy_from_symbol(to, symbol, bytes, offset, kind)); };
 }
 
+// A node may be made to copy nothing, but not be changed to.
+Maker real_copy(Maker make) {
+  return [make = std::move(make)] {
+    OperationPtr operation = make();
+    const hipMemcpy3DParms& p = static_cast<const Copy&>(*operation).parameters();
+    require(p.extent.width != 0 && p.dstPtr.ptr != p.srcPtr.ptr);
+    return operation;
+  };
+}
+
 Maker fill_node(const hipMemsetParams* parameters) {
   return [=] {
     require(checked(parameters).dst != nullptr && parameters->height != 0);
@@ -163,13 +173,13 @@ hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph,
 
 hipError_t hipGraphMemcpyNodeSetParams1D(hipGraphNode_t node, void* to, const void* from,
                                          size_t bytes, hipMemcpyKind kind) {
-  return set_node(node, copy_node(to, from, bytes, kind));
+  return set_node(node, real_copy(copy_node(to, from, bytes, kind)));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t executable, hipGraphNode_t node,
                                              void* to, const void* from, size_t bytes,
                                              hipMemcpyKind kind) {
-  return set_executable_node(executable, node, copy_node(to, from, bytes, kind));
+  return set_executable_node(executable, node, real_copy(copy_node(to, from, bytes, kind)));
 }
 
 hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t* node, hipGraph_t graph,
@@ -183,14 +193,14 @@ hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t* node, hipGraph_t graph,
 hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, const void* symbol,
                                                const void* from, size_t bytes, size_t offset,
                                                hipMemcpyKind kind) {
-  return set_node(node, to_symbol_node(symbol, from, bytes, offset, kind));
+  return set_node(node, real_copy(to_symbol_node(symbol, from, bytes, offset, kind)));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t executable, hipGraphNode_t node,
                                                    const void* symbol, const void* from,
                                                    size_t bytes, size_t offset,
                                                    hipMemcpyKind kind) {
-  return set_executable_node(executable, node, to_symbol_node(symbol, from, bytes, offset, kind));
+  return set_executable_node(executable, node, real_copy(to_symbol_node(symbol, from, bytes, offset, kind)));
 }
 
 hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t* node, hipGraph_t graph,
@@ -203,13 +213,13 @@ hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t* node, hipGraph_t grap
 
 hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void* to, const void* symbol,
                                                  size_t bytes, size_t offset, hipMemcpyKind kind) {
-  return set_node(node, from_symbol_node(to, symbol, bytes, offset, kind));
+  return set_node(node, real_copy(from_symbol_node(to, symbol, bytes, offset, kind)));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t executable, hipGraphNode_t node,
                                                      void* to, const void* symbol, size_t bytes,
                                                      size_t offset, hipMemcpyKind kind) {
-  return set_executable_node(executable, node, from_symbol_node(to, symbol, bytes, offset, kind));
+  return set_executable_node(executable, node, real_copy(from_symbol_node(to, symbol, bytes, offset, kind)));
 }
 
 hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* node, hipGraph_t graph,
@@ -264,12 +274,12 @@ hipError_t hipGraphAddChildGraphNode(hipGraphNode_t* node, hipGraph_t graph,
                                      const hipGraphNode_t* dependencies, size_t count,
                                      hipGraph_t child) {
   return api([&] {
-    require(node != nullptr && child != graph);
-    const auto original = get<Graph>(child);
-    require_no_memory_nodes(*original);
-    Node& added = get<Graph>(graph)->add(std::make_shared<Sequence>(hipGraphNodeTypeGraph),
-                                         dependencies, count);
-    added.embed(*original);
+    require(node != nullptr);
+    const auto parent = get<Graph>(graph);
+    // The clone comes first, since a graph may be given a copy of itself.
+    std::unique_ptr<std::remove_pointer_t<hipGraph_t>, void (*)(const void*)> clone(clone_graph(*get<Graph>(child)), destroy_handle);
+    Node& added = parent->add(std::make_shared<Sequence>(hipGraphNodeTypeGraph), dependencies, count);
+    added.embed(clone.release());
     *node = added.handle;
   });
 }

@@ -181,6 +181,12 @@ AllocationPtr get_freeable(const void* address) {
   return allocation;
 }
 
+bool is_mapped(const void* address, size_t bytes) {
+  const size_t lead = reinterpret_cast<uintptr_t>(address) % kPageBytes;
+  char* page = static_cast<char*>(const_cast<void*>(address)) - lead;
+  return msync(page, sum(lead, bytes), MS_ASYNC) == 0;
+}
+
 size_t free_bytes(int device) {
   return get_device(device).memory_bytes - device_bytes_used[device];
 }

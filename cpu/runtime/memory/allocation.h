@@ -95,6 +95,9 @@ AllocationPtr get_allocation(const void* address, size_t bytes = 1);
 // As in ROCm, each freeing function takes memory from any allocating one, by any address in it.
 AllocationPtr get_freeable(const void* address);
 
+// Whether the process has pages for all of the range, which the runtime need not know.
+bool is_mapped(const void* address, size_t bytes = 1);
+
 size_t free_bytes(int device);
 
 }  // namespace hit::runtime

@@ -1,8 +1,5 @@
 #include "runtime/memory/copy.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstring>
 
 #include "runtime/graphs/capture.h"
@@ -10,11 +7,6 @@
 
 namespace hit::runtime {
 namespace {
-
-bool is_mapped(const void* address) {
-  const uintptr_t page = reinterpret_cast<uintptr_t>(address) / getpagesize() * getpagesize();
-  return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
-}
 
 // The place as pitched memory.
 Place flatten(Place place, const hipExtent& size) {
@@ -63,7 +55,10 @@ size_t width_unit(hipArray_const_t to, hipArray_const_t from) {
   return texel_bytes(to != nullptr ? to : from);
 }
 
-Place place_of(hipArray_const_t array, const hipPitchedPtr& pitched, const hipPos& at) {
+Place place_of(hipArray_const_t array, const hipPitchedPtr& pitched, const hipPos& at,
+               size_t width) {
+  // Otherwise it is the pitch that is wrong.
+  if (array == nullptr && pitched.xsize <= pitched.pitch) require(sum(at.x, width) <= pitched.pitch);
   const hipPos in_bytes{product(at.x, texel_bytes(array)), at.y, at.z};
   return {pitched.ptr, pitched.pitch, pitched.ysize, array, in_bytes};
 }
@@ -103,7 +98,8 @@ Copy::Copy(const Place& to, const Place& from, const hipExtent& size, hipMemcpyK
 }
 
 Copy::Copy(const hipMemcpy3DParms& p)
-    : Copy(place_of(p.dstArray, p.dstPtr, p.dstPos), place_of(p.srcArray, p.srcPtr, p.srcPos),
+    : Copy(place_of(p.dstArray, p.dstPtr, p.dstPos, p.extent.width),
+           place_of(p.srcArray, p.srcPtr, p.srcPos, p.extent.width),
            {product(p.extent.width, width_unit(p.dstArray, p.srcArray)), p.extent.height,
             p.extent.depth},
            p.kind) {

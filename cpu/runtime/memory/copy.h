@@ -19,7 +19,7 @@ struct Place {
 
 inline Place in_memory(const void* pointer, size_t pitch) { return {pointer, pitch}; }
 inline Place in_array(hipArray_const_t array, size_t x, size_t y) {
-  require(array != nullptr);
+  require(array != nullptr, hipErrorInvalidHandle);
   return {nullptr, 0, 0, array, {x, y, 0}};
 }
 

@@ -23,6 +23,12 @@ char* part_of_array(hipArray_const_t handle, size_t x, size_t y, size_t bytes) {
   return array->memory->start + offset;
 }
 
+// The driver-style functions are for arrays of one row.
+char* part_of_row(hipArray_const_t handle, size_t x, size_t bytes) {
+  require(sum(x, bytes) <= get<Array>(handle)->row_bytes());
+  return part_of_array(handle, x, 0, bytes);
+}
+
 hipError_t copy_bytes(void* to, const void* from, size_t bytes, hipMemcpyKind kind, When when) {
   return api([&] {
     const Copy copy(to, from, bytes, kind);
@@ -44,6 +50,7 @@ void issue_symbol_copy(const Copy& copy, When when) {
 Copy copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                     hipMemcpyKind kind) {
   char* to = part_of_symbol(symbol, bytes, offset);
+  require(from != symbol);
   require(kind != hipMemcpyDeviceToHost && kind != hipMemcpyHostToHost,
           hipErrorInvalidMemcpyDirection);
   return {to, from, bytes, kind};
@@ -52,6 +59,7 @@ Copy copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t o
 Copy copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
                       hipMemcpyKind kind) {
   const char* from = part_of_symbol(symbol, bytes, offset);
+  require(to != symbol);
   require(kind != hipMemcpyHostToDevice && kind != hipMemcpyHostToHost,
           hipErrorInvalidMemcpyDirection);
   return {to, from, bytes, kind};
@@ -165,11 +173,11 @@ hipError_t hipMemcpyFromArray_spt(void* to, hipArray_const_t from, size_t x, siz
 }
 
 hipError_t hipMemcpyHtoA(hipArray* to, size_t offset, const void* from, size_t bytes) {
-  return hipMemcpyToArray(to, offset, 0, from, bytes, hipMemcpyHostToDevice);
+  return api([&] { issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice), now()); });
 }
 
 hipError_t hipMemcpyAtoH(void* to, hipArray* from, size_t offset, size_t bytes) {
-  return hipMemcpyFromArray(to, from, offset, 0, bytes, hipMemcpyDeviceToHost);
+  return api([&] { issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost), now()); });
 }
 
 #ifdef HIT_DECLARES_hipMemcpyAtoD
@@ -193,7 +201,7 @@ hipError_t hipMemcpyAtoA(hipArray* to, size_t to_offset, hipArray* from, size_t 
 hipError_t hipMemcpyHtoAAsync(hipArray* to, size_t offset, const void* from, size_t bytes,
                               hipStream_t stream) {
   return api([&] {
-    issue(Copy(part_of_array(to, offset, 0, bytes), from, bytes, hipMemcpyHostToDevice),
+    issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice),
           later(stream));
   });
 }
@@ -201,7 +209,7 @@ hipError_t hipMemcpyHtoAAsync(hipArray* to, size_t offset, const void* from, siz
 hipError_t hipMemcpyAtoHAsync(void* to, hipArray* from, size_t offset, size_t bytes,
                               hipStream_t stream) {
   return api([&] {
-    issue(Copy(to, part_of_array(from, offset, 0, bytes), bytes, hipMemcpyDeviceToHost),
+    issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost),
           later(stream));
   });
 }

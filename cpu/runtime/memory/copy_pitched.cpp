@@ -36,6 +36,7 @@ Place driver_place(hipMemoryType type, const void* host, const void* device, hip
     return {nullptr, 0, 0, array, at};
   }
   require(type == hipMemoryTypeHost || type == hipMemoryTypeDevice || type == hipMemoryTypeUnified);
+  require(pitch == 0 || sum(at.x, width) <= pitch);
   return {type == hipMemoryTypeHost ? host : device, pitch != 0 ? pitch : sum(at.x, width), rows,
           nullptr, at};
 }

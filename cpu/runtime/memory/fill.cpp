@@ -36,7 +36,11 @@ hipError_t issue_fill(void* start, size_t pitch, size_t rows, unsigned element_b
     parameters.height = size.height;
     const auto fill = std::make_shared<Fill>(parameters, size.depth, rows);
     const auto stream = stream_for(when);
-    when.waits ? run_now(*stream, *fill) : submit(*stream, fill);
+    if (!when.waits) return submit(*stream, fill);
+    // Behind other work, it must not hold up the host, which that work may be waiting for.
+    const bool is_put_off = rocm::kFillOfDeviceMemoryReturnsAtOnce && fill->may_outlast_call() &&
+                            !stream->is_clear() && !is_capturing(*stream);
+    is_put_off ? submit(*stream, fill) : run_now(*stream, *fill);
   });
 }
 

@@ -75,6 +75,16 @@ void list_accessors(const Pages& pages, int* list, size_t capacity) {
   }
 }
 
+// It is fixed when such memory is allocated.
+int coherency_of(const Allocation& unmanaged) {
+  const unsigned coarse_flag = unmanaged.kind == Allocation::Kind::kRegistered
+                                   ? hipExtHostRegisterCoarseGrained
+                                   : hipHostMallocNonCoherent;
+  const bool is_coarse =
+      unmanaged.is_host() ? (unmanaged.flags & coarse_flag) != 0 : unmanaged.flags == 0;
+  return is_coarse ? hipMemRangeCoherencyModeCoarseGrain : hipMemRangeCoherencyModeFineGrain;
+}
+
 int range_value(const Pages& pages, hipMemRangeAttribute attribute) {
   switch (attribute) {
     case hipMemRangeAttributeReadMostly:
@@ -102,8 +112,9 @@ hipError_t hipMemAdvise(const void* address, size_t bytes, hipMemoryAdvise advic
 hipError_t hipMemPrefetchAsync(const void* address, size_t bytes, int device, hipStream_t stream) {
   return api([&] {
     get_uncaptured_stream(stream, "a prefetch");
-    const int location = checked_location(device);
-    for (PageAdvice& page : managed_pages(address, bytes)) page.prefetch_location = location;
+    for (PageAdvice& page : managed_pages(address, bytes)) {
+      page.prefetch_location = checked_location(device);
+    }
   });
 }
 
@@ -153,9 +164,15 @@ hipError_t hipMemRangeGetAttributes(void** values, size_t* value_bytes,
                                     const void* address, size_t bytes) {
   return api([&] {
     require(values != nullptr && value_bytes != nullptr && attributes != nullptr && count != 0);
-    const Pages pages = managed_pages(address, bytes);
+    const auto allocation = get_allocation(address, bytes);
     for (size_t i = 0; i < count; ++i) {
       int* value = &checked(static_cast<int*>(values[i]));
+      if (attributes[i] == hipMemRangeAttributeCoherencyMode && !allocation->is_managed()) {
+        require(bytes != 0 && value_bytes[i] == sizeof(int));
+        *value = coherency_of(*allocation);
+        continue;
+      }
+      const Pages pages = managed_pages(address, bytes);
       if (attributes[i] == hipMemRangeAttributeAccessedBy) {
         require(value_bytes[i] != 0 && value_bytes[i] % sizeof(int) == 0);
         list_accessors(pages, value, value_bytes[i] / sizeof(int));

@@ -17,6 +17,7 @@ struct Pool : Object {
 
   int reuse_policies[3] = {1, 1, 1};  // from hipMemPoolReuseFollowEventDependencies on
   uint64_t release_threshold = 0;
+  uint64_t limit = 0;  // 0 for none
   uint64_t used = 0;
   uint64_t most_used = 0;
   uint64_t most_reserved = 0;
@@ -35,11 +36,6 @@ hipMemPool_t default_pool(int device) {
 hipMemPool_t current_pool(int device) {
   hipMemPool_t chosen = chosen_pools[get_device(device).ordinal];
   return find<Pool>(chosen) ? chosen : default_pool(device);
-}
-
-int device_at(const hipMemLocation& location) {
-  require(location.type == hipMemLocationTypeDevice);
-  return get_device(location.id).ordinal;
 }
 
 bool is_reuse_policy(hipMemPoolAttr attribute) {
@@ -84,6 +80,7 @@ void allocate_from_pool(void** pointer, size_t size, hipMemPool_t handle, Stream
     *pointer = capture_allocation(stream, pool->device, size);
     return;
   }
+  require(pool->limit == 0 || sum(pool->used, size) <= pool->limit, hipErrorOutOfMemory);
   const auto allocation = allocate(Allocation::Kind::kDevice, pool->device, size);
   allocation->pool = handle;
   check::allocated_after(allocation->start, stream.last_tasks);
@@ -134,13 +131,14 @@ hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
 }
 
 hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
-  return api([&] { checked(pool) = current_pool(device); });
+  return api([&] { checked(pool) = current_pool(device_named_by({hipMemLocationTypeDevice, device})); });
 }
 
 hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
   return api([&] {
     refuse_setting_during_capture();
-    require(get_device(device).ordinal == get<Pool>(pool)->device);
+    require(device_named_by({hipMemLocationTypeDevice, device}) == get<Pool>(pool)->device,
+            hipErrorInvalidDevice);
     chosen_pools[device] = pool;
   });
 }
@@ -149,8 +147,9 @@ hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* propertie
   return api([&] {
     refuse_setting_during_capture();
     require(pool != nullptr && checked(properties).allocType == hipMemAllocationTypePinned);
-    if (properties->handleTypes != hipMemHandleTypeNone) unsupported("sharing a memory pool");
-    *pool = make_handle<hipMemPool_t>(std::make_shared<Pool>(device_at(properties->location)));
+    const auto created = std::make_shared<Pool>(device_named_by(properties->location));
+    created->limit = rocm::limit_of(*properties);
+    *pool = make_handle<hipMemPool_t>(created);
   });
 }
 
@@ -196,8 +195,11 @@ hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMemAccessDesc* list
   return api([&] {
     const auto pool = get<Pool>(handle);
     require(list != nullptr);
+    require(count <= static_cast<size_t>(device_count()), hipErrorInvalidDevice);
     for (const hipMemAccessDesc* entry = list; entry != list + count; ++entry) {
-      const int device = device_at(entry->location);
+      require(entry->location.type == hipMemLocationTypeDevice &&
+              entry->flags <= hipMemAccessFlagsProtReadWrite);
+      const int device = get_device(entry->location.id).ordinal;
       require(device != pool->device || entry->flags == hipMemAccessFlagsProtReadWrite,
               hipErrorInvalidDevice);
       pool->access[device] = entry->flags;
@@ -210,5 +212,5 @@ hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMemAccessDesc* list
 
 hipError_t hipMemPoolGetAccess(hipMemAccessFlags* flags, hipMemPool_t pool,
                                hipMemLocation* location) {
-  return api([&] { checked(flags) = get<Pool>(pool)->access[device_at(checked(location))]; });
+  return api([&] { checked(flags) = get<Pool>(pool)->access[device_named_by(checked(location))]; });
 }

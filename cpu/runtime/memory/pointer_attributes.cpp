@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/memory/allocation.h"
+#include "runtime/textures/array.h"
 
 using namespace hit::runtime;
 
@@ -23,6 +24,9 @@ void store(void* destination, T value) {
 
 void store_attribute(void* value, hipPointer_attribute attribute, void* address) {
   require(value != nullptr);
+  if (attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && find<Array>(address)) {
+    return store<unsigned>(value, hipMemoryTypeArray);
+  }
   const auto owner = get_allocation(address);
   switch (attribute) {
     case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:

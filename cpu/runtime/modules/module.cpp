@@ -96,7 +96,7 @@ using hit::exec::CodeObject;
 
 hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   return api([&] {
-    require(module != nullptr && path != nullptr);
+    require(module != nullptr && checked(path) != '\0');
     std::error_code unreadable;  // the loader explains that
     require(std::filesystem::file_size(path, unreadable) != 0, rocm::kEmptyModuleFile);
     *module = load_module_for_device([&] { return CodeObject::from_file(path); });
@@ -130,7 +130,7 @@ hipError_t hipModuleGetFunctionCount(unsigned* count, hipModule_t module) {
 
 hipError_t hipModuleUnload(hipModule_t module) {
   return api([&] {
-    get<Module>(module);
+    get_doomed<Module>(module, hipErrorNotFound);
     unload_module(module);
   });
 }

@@ -1,4 +1,6 @@
 // Creating, asking about and waiting for streams.
+#include <algorithm>
+
 #include "runtime/devices/device.h"
 #include "runtime/graphs/capture.h"
 #include "runtime/streams/stream.h"
@@ -47,7 +49,11 @@ hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, const uint32_t* mask) {
   return api([&] {
     require(words != 0 && mask != nullptr);
-    create_stream(stream, hipStreamDefault)->compute_unit_mask.assign(mask, mask + words);
+    const auto created = create_stream(stream, hipStreamDefault);
+    // A mask that leaves no unit counts as none.
+    if (std::any_of(mask, mask + words, [](uint32_t word) { return word != 0; })) {
+      created->compute_unit_mask.assign(mask, mask + words);
+    }
   });
 }
 

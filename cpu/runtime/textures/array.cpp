@@ -85,6 +85,7 @@ Array::Array(int device, const hipChannelFormatDesc& description, hipExtent exte
     : Object(device),
       format(description),
       size{extent.width, std::max<size_t>(extent.height, 1), std::max<size_t>(extent.depth, 1)} {
+  require(format.channels != 3 || !rocm::kArraysRefuseThreeChannels);
   header.textureType = texture_type(extent, flags);
   memory =
       allocate(Allocation::Kind::kArray, device, row_bytes() * size.height * size.depth, flags);
