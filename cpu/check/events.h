@@ -41,7 +41,7 @@ enum class Memory {
   kRegistered,
   kImported,
   kVirtual,  // device memory that the program has mapped itself
-  kCode,  // a code object, with its variables
+  kCode,     // a code object, with its variables
   kShared,
 };
 

@@ -83,10 +83,8 @@ Floats size_of(const Image& image) {
 }
 
 // `detail` is the level that is asked for, which may lie between two.
-[[gnu::noinline]] Floats sample(Descriptor i, Descriptor s, int axes, Floats point, float layer,
-                                float detail) {
-  const Image& image = image_of(i);
-  const Sampler& sampler = descriptor_as<Sampler>(s);
+[[gnu::noinline]] Floats sample_levels(const Image& image, const Sampler& sampler, int axes,
+                                       Floats point, float layer, float detail) {
   if (image.last_level == 0) return sample_level(image, sampler, axes, point, layer);
   const auto at = [&](float number) {
     const Image& level = image.levels[static_cast<int>(number)];
@@ -100,6 +98,10 @@ Floats size_of(const Image& image) {
   }
   const float first = __builtin_floorf(detail), weight = coarse_fraction(detail - first);
   return weight == 0 ? at(first) : (1 - weight) * at(first) + weight * at(first + 1);
+}
+
+Floats sample(Descriptor i, Descriptor s, int axes, Floats point, float layer, float detail) {
+  return sample_levels(image_of(i), descriptor_as<Sampler>(s), axes, point, layer, detail);
 }
 
 // The level at which the longer of two steps is one texel.
@@ -118,7 +120,7 @@ Floats widened(Floats step) { return step; }
 
 // The direction's longest component picks the face.
 [[gnu::noinline]] Floats sample_cube(Descriptor i, Descriptor s, Floats direction, float layer,
- float detail) {
+                                     float detail) {
   const float x = direction.x, y = direction.y, z = direction.z;
   const float ax = __builtin_fabsf(x), ay = __builtin_fabsf(y), az = __builtin_fabsf(z);
   int face;
@@ -133,10 +135,11 @@ Floats widened(Floats step) { return step; }
     face = x < 0 ? 1 : 0;
     point.xy = Float2{x < 0 ? z : -z, -y} / ax;
   }
-  point = (point + 1) / 2;
-  if (!descriptor_as<Sampler>(s).normalized_coordinates)
-    point *= static_cast<float>(image_of(i).width);
-  return sample(i, s, 2, point, layer * 6 + face, detail);
+  // A face has no outside, so the address modes don't apply.
+  Sampler sampler = descriptor_as<Sampler>(s);
+  sampler.normalized_coordinates = true;
+  sampler.address_mode[0] = sampler.address_mode[1] = AddressMode::kClamp;
+  return sample_levels(image_of(i), sampler, 2, (point + 1) / 2, layer * 6 + face, detail);
 }
 
 // One channel of the four texels that linear filtering would blend.
@@ -182,12 +185,13 @@ Floats __ockl_image_gather4g_2D(Descriptor i, Descriptor s, Float2 c) { return g
 Floats __ockl_image_gather4b_2D(Descriptor i, Descriptor s, Float2 c) { return gather(i, s, c, 2); }
 Floats __ockl_image_gather4a_2D(Descriptor i, Descriptor s, Float2 c) { return gather(i, s, c, 3); }
 
-#define HIT_SAMPLE(shape, Point) \
+#define HIT_SAMPLE(shape, Point)                                            \
   Floats __ockl_image_sample_##shape(Descriptor i, Descriptor s, Point c) { \
-    return __ockl_image_sample_lod_##shape(i, s, c, 0); \
+    return __ockl_image_sample_lod_##shape(i, s, c, 0);                     \
   }
-#define HIT_SAMPLE_GRAD(shape, Point, Slope) \
-  Floats __ockl_image_sample_grad_##shape(Descriptor i, Descriptor s, Point c, Slope dx, Slope dy) { \
+#define HIT_SAMPLE_GRAD(shape, Point, Slope)                                                     \
+  Floats __ockl_image_sample_grad_##shape(Descriptor i, Descriptor s, Point c, Slope dx,         \
+                                          Slope dy) {                                            \
     return __ockl_image_sample_lod_##shape(i, s, c, detail_for(i, s, widened(dx), widened(dy))); \
   }
 

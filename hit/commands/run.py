@@ -34,7 +34,9 @@ def main(arguments: argparse.Namespace) -> int:
     if not config.build:
         arch = "" if PLATFORMS[platform].acts_as else config.arch  # Each gets a folder within.
         variant = [arch, config.sanitize, bool(config.coverage), config.profile]
-        identity = digest([request.self_built.top if request.self_built else request.suites, *variant])
+        identity = digest(
+            [request.self_built.top if request.self_built else request.suites, *variant]
+        )
         request.build_root = cache_root() / "builds" / f"{platform}-{identity}"
     claim_build_folder(request.build_root)
 

@@ -133,5 +133,7 @@ class TreeBuild:
         found = []
         for mark in sorted(self._state.glob("stand-ins/*.mark")):
             source, made, cause, log = os.fsdecode(mark.read_bytes()).split("\n", 3)
-            found.append(StandIn(mark, Path(source), Path(made), log if cause == "failed" else None))
+            found.append(
+                StandIn(mark, Path(source), Path(made), log if cause == "failed" else None)
+            )
         return found

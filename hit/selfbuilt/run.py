@@ -93,8 +93,12 @@ class SelfBuiltRun:
         for path in self._tree.paths:
             if not any(source.is_relative_to(path) for source in built):
                 where = f"{self._config.platform} as {self._build.architecture}"
-                raise HitError(f"the CMake project in {self._tree.top} builds no case of {path} on {where}")
-        if others := [file for file in self._tree.sources() if file not in built and cases_in(file)]:
+                raise HitError(
+                    f"the CMake project in {self._tree.top} builds no case of {path} on {where}"
+                )
+        if others := [
+            file for file in self._tree.sources() if file not in built and cases_in(file)
+        ]:
             names = ", ".join(file.name for file in others)
             emit(Noted(f"the tree's CMake leaves out these files of cases: {names}"))
 
@@ -124,7 +128,9 @@ class SelfBuiltRun:
     def _jobs_of(self, program: Target, failure: str | None, options: list[str]) -> Iterator[Job]:
         assert program.file
         asked = [file for file in program.case_files if self._tree.asks_for(file)]
-        lacking = {each.source: each.log for each in self._build.stand_ins() if each.source in asked}
+        lacking = {
+            each.source: each.log for each in self._build.stand_ins() if each.source in asked
+        }
         listed: list[Listed] = []
         if failure is not None or not program.file.is_file():
             lacking = {file: lacking.get(file) or failure for file in asked}
@@ -132,7 +138,9 @@ class SelfBuiltRun:
             toolchain = self._machine.toolchain
             tags = [label for label in self._config.labels if label != self._suite_label]
             try:
-                listed = list_cases(program.file, program.build_folder, toolchain.environment(), tags)
+                listed = list_cases(
+                    program.file, program.build_folder, toolchain.environment(), tags
+                )
             except ListingFailed as error:
                 refusal = f"--refused={program.name} could not list its cases"
                 name = name_of_target(program.name)
@@ -145,7 +153,9 @@ class SelfBuiltRun:
                 name = self._tree.name_of(self._config.label, case.file, case.name)
                 own = [f"--directory={program.build_folder}", *options]
                 own += ["--framework=catch2-own-main", f"--case={case.name}"]
-                yield self._writer.job_for_program(name, f"{case.file}:{case.line}", program.file, own)
+                yield self._writer.job_for_program(
+                    name, f"{case.file}:{case.line}", program.file, own
+                )
 
     @property
     def _suite_label(self) -> str:
@@ -157,7 +167,9 @@ class SelfBuiltRun:
         assert cases
         for case in cases.written:
             if set(self._config.labels) <= {self._suite_label, *case.labels}:
-                yield _unbuilt(self._tree.name_of(label, file, case.name), str(file), file.name, log)
+                yield _unbuilt(
+                    self._tree.name_of(label, file, case.name), str(file), file.name, log
+                )
         if cases.may_be_more:
             job = _unbuilt(self._tree.name_of(label, file), str(file), file.name, log)
             yield job._replace(only_builds=True)
@@ -169,7 +181,9 @@ class SelfBuiltRun:
             return [job._replace(only_builds=True) for job in jobs]
         if config.slurm:
             shards = (Shard(number, config.slurm) for number in range(1, config.slurm + 1))
-            return [job._replace(share=each.number) for each in shards for job in each.part_of(jobs)]
+            return [
+                job._replace(share=each.number) for each in shards for job in each.part_of(jobs)
+            ]
         return Shard.parse(config.shard).part_of(jobs) if config.shard else jobs
 
     def _is_selected(self, job: Job) -> bool:
@@ -178,7 +192,9 @@ class SelfBuiltRun:
         if job.name.startswith(name_of_target("")):
             return True
         stem = job.name.removesuffix(".tst")
-        return wanted.admits(job.name, []) or (job.only_builds and wanted.may_admit_below(f"{stem}/"))
+        return wanted.admits(job.name, []) or (
+            job.only_builds and wanted.may_admit_below(f"{stem}/")
+        )
 
 
 def _unbuilt(name: str, place: str, what: str, log: str | None) -> Job:

@@ -96,10 +96,15 @@ def companions_of(programs: list[Target], tree: SelfBuilt, targets: list[Target]
     """
     names, folders = {each.name for each in programs}, {each.folder for each in programs}
     alongside = {
-        need for each in targets if each.kind == "UTILITY" and each.needs & names for need in each.needs
+        need
+        for each in targets
+        if each.kind == "UTILITY" and each.needs & names
+        for need in each.needs
     }
     for target in targets:
         is_near = target.folder in folders or tree.concerns(target.folder)
-        is_plain = target.kind != "UTILITY" or (target.name in alongside and not target.needs & names)
+        is_plain = target.kind != "UTILITY" or (
+            target.name in alongside and not target.needs & names
+        )
         if is_near and is_plain and not target.case_files:
             yield target.name

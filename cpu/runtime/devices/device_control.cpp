@@ -150,7 +150,7 @@ hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api([&] {
     const auto field = limit_field(limit);
     const size_t most = limit == hipLimitMallocHeapSize ? hit::exec::kDeviceHeapBytes
- : hit::exec::kStackBytesPerThread;
+                                                        : hit::exec::kStackBytesPerThread;
     if (value > most) {
       explain("this limit can be at most " + std::to_string(most) + " bytes");
       fail(hipErrorInvalidValue);

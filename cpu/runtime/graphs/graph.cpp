@@ -80,7 +80,8 @@ Node& Graph::own_node(hipGraphNode_t handle) const {
 }
 
 void require_no_memory_nodes(const Graph& graph) {
-  for (const Node* node : graph.nodes) require(!owns_memory(*node->operation), hipErrorNotSupported);
+  for (const Node* node : graph.nodes)
+    require(!owns_memory(*node->operation), hipErrorNotSupported);
 }
 
 hipGraph_t clone_graph(const Graph& original) {

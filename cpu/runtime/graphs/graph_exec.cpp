@@ -87,8 +87,9 @@ OperationPtr in_order(const std::vector<Step>& steps, const std::vector<size_t>&
 }
 
 bool changes_direction(const Operation& old, const Operation& fresh) {
-  return old.type() == hipGraphNodeTypeMemcpy && static_cast<const Copy&>(old).parameters().kind !=
-                                                     static_cast<const Copy&>(fresh).parameters().kind;
+  return old.type() == hipGraphNodeTypeMemcpy &&
+         static_cast<const Copy&>(old).parameters().kind !=
+             static_cast<const Copy&>(fresh).parameters().kind;
 }
 
 // A fill must stay on its device, and one of several rows must keep its shape.

@@ -146,7 +146,8 @@ void free_graph_memory(const AllocationPtr& allocation, Stream* stream) {
 }
 
 bool owns_memory(const Operation& operation) {
-  return operation.type() == hipGraphNodeTypeMemAlloc || operation.type() == hipGraphNodeTypeMemFree;
+  return operation.type() == hipGraphNodeTypeMemAlloc ||
+         operation.type() == hipGraphNodeTypeMemFree;
 }
 
 void prepare_memory(const Operation& operation, Stream& stream, bool frees_leftovers) {

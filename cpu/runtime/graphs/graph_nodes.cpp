@@ -200,7 +200,8 @@ hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t executable, hi
                                                    const void* symbol, const void* from,
                                                    size_t bytes, size_t offset,
                                                    hipMemcpyKind kind) {
-  return set_executable_node(executable, node, real_copy(to_symbol_node(symbol, from, bytes, offset, kind)));
+  return set_executable_node(executable, node,
+                             real_copy(to_symbol_node(symbol, from, bytes, offset, kind)));
 }
 
 hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t* node, hipGraph_t graph,
@@ -219,7 +220,8 @@ hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void* to, 
 hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t executable, hipGraphNode_t node,
                                                      void* to, const void* symbol, size_t bytes,
                                                      size_t offset, hipMemcpyKind kind) {
-  return set_executable_node(executable, node, real_copy(from_symbol_node(to, symbol, bytes, offset, kind)));
+  return set_executable_node(executable, node,
+                             real_copy(from_symbol_node(to, symbol, bytes, offset, kind)));
 }
 
 hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* node, hipGraph_t graph,
@@ -277,8 +279,10 @@ hipError_t hipGraphAddChildGraphNode(hipGraphNode_t* node, hipGraph_t graph,
     require(node != nullptr);
     const auto parent = get<Graph>(graph);
     // The clone comes first, since a graph may be given a copy of itself.
-    std::unique_ptr<std::remove_pointer_t<hipGraph_t>, void (*)(const void*)> clone(clone_graph(*get<Graph>(child)), destroy_handle);
-    Node& added = parent->add(std::make_shared<Sequence>(hipGraphNodeTypeGraph), dependencies, count);
+    std::unique_ptr<std::remove_pointer_t<hipGraph_t>, void (*)(const void*)> clone(
+        clone_graph(*get<Graph>(child)), destroy_handle);
+    Node& added =
+        parent->add(std::make_shared<Sequence>(hipGraphNodeTypeGraph), dependencies, count);
     added.embed(clone.release());
     *node = added.handle;
   });

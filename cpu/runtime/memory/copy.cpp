@@ -58,7 +58,8 @@ size_t width_unit(hipArray_const_t to, hipArray_const_t from) {
 Place place_of(hipArray_const_t array, const hipPitchedPtr& pitched, const hipPos& at,
                size_t width) {
   // Otherwise it is the pitch that is wrong.
-  if (array == nullptr && pitched.xsize <= pitched.pitch) require(sum(at.x, width) <= pitched.pitch);
+  if (array == nullptr && pitched.xsize <= pitched.pitch)
+    require(sum(at.x, width) <= pitched.pitch);
   const hipPos in_bytes{product(at.x, texel_bytes(array)), at.y, at.z};
   return {pitched.ptr, pitched.pitch, pitched.ysize, array, in_bytes};
 }

@@ -173,11 +173,15 @@ hipError_t hipMemcpyFromArray_spt(void* to, hipArray_const_t from, size_t x, siz
 }
 
 hipError_t hipMemcpyHtoA(hipArray* to, size_t offset, const void* from, size_t bytes) {
-  return api([&] { issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice), now()); });
+  return api([&] {
+    issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice), now());
+  });
 }
 
 hipError_t hipMemcpyAtoH(void* to, hipArray* from, size_t offset, size_t bytes) {
-  return api([&] { issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost), now()); });
+  return api([&] {
+    issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost), now());
+  });
 }
 
 #ifdef HIT_DECLARES_hipMemcpyAtoD
@@ -201,16 +205,14 @@ hipError_t hipMemcpyAtoA(hipArray* to, size_t to_offset, hipArray* from, size_t 
 hipError_t hipMemcpyHtoAAsync(hipArray* to, size_t offset, const void* from, size_t bytes,
                               hipStream_t stream) {
   return api([&] {
-    issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice),
-          later(stream));
+    issue(Copy(part_of_row(to, offset, bytes), from, bytes, hipMemcpyHostToDevice), later(stream));
   });
 }
 
 hipError_t hipMemcpyAtoHAsync(void* to, hipArray* from, size_t offset, size_t bytes,
                               hipStream_t stream) {
   return api([&] {
-    issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost),
-          later(stream));
+    issue(Copy(to, part_of_row(from, offset, bytes), bytes, hipMemcpyDeviceToHost), later(stream));
   });
 }
 #endif

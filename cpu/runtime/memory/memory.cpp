@@ -129,7 +129,8 @@ hipError_t hipFreeHost(void* pointer) { return hipHostFree(pointer); }
 hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
   return api([&] {
     refuse_during_capture();
-    require(pointer != nullptr && size != 0 && size <= host_memory_bytes() && is_mapped(pointer, size));
+    require(pointer != nullptr && size != 0 && size <= host_memory_bytes() &&
+            is_mapped(pointer, size));
     require_flags(flags, hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory |
                              hipExtHostRegisterCoarseGrained | rocm::kRegisterUncached);
     if (const auto known = find_allocation(pointer, size)) {

@@ -120,7 +120,8 @@ hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     if (pointer == nullptr && rocm::kFreeAsyncTakesNull) return;
     const auto allocation = get_freeable(pointer);
     if (is_capturing(*stream)) return capture_free(*stream, pointer);
-    if (allocation->kind == Allocation::Kind::kGraph) return free_graph_memory(allocation, &*stream);
+    if (allocation->kind == Allocation::Kind::kGraph)
+      return free_graph_memory(allocation, &*stream);
     return_to_pool(*allocation);
     release_in_order(allocation, *stream);
   });
@@ -131,7 +132,9 @@ hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
 }
 
 hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
-  return api([&] { checked(pool) = current_pool(device_named_by({hipMemLocationTypeDevice, device})); });
+  return api([&] {
+    checked(pool) = current_pool(device_named_by({hipMemLocationTypeDevice, device}));
+  });
 }
 
 hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {

@@ -115,9 +115,12 @@ hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams* 
     std::vector<hipLaunchParams> list;
     for (const hipFunctionLaunchParams* p = given; p != given + count; ++p) {
       get<Function>(p->function);
-      list.push_back({p->function, {p->gridDimX, p->gridDimY, p->gridDimZ},
-                      {p->blockDimX, p->blockDimY, p->blockDimZ}, p->kernelParams,
-                      p->sharedMemBytes, p->hStream});
+      list.push_back({p->function,
+                      {p->gridDimX, p->gridDimY, p->gridDimZ},
+                      {p->blockDimX, p->blockDimY, p->blockDimZ},
+                      p->kernelParams,
+                      p->sharedMemBytes,
+                      p->hStream});
     }
     launch_as_one_grid(make_parts(list.data(), static_cast<int>(count), flags), flags);
   });

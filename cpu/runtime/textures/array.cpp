@@ -162,7 +162,7 @@ hipError_t hipArray3DCreate(hipArray** array, const HIP_ARRAY3D_DESCRIPTOR* desc
     const auto& d = checked(descriptor);
     require(array != nullptr);
     *array = create_array(describe_channels(d.Format, d.NumChannels), {d.Width, d.Height, d.Depth},
-                 d.Flags);
+                          d.Flags);
   });
 }
 

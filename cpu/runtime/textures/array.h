@@ -35,7 +35,7 @@ class Array : public Object {
   const TexelFormat format;
   const hipExtent size;  // in texels, and 1 where unused
   AllocationPtr memory;
-  hipArray header{};  // what the handle points to
+  hipArray header{};      // what the handle points to
   bool is_level = false;  // of a mipmap, which owns it
 };
 

@@ -83,8 +83,8 @@ hipError_t hipTexObjectCreate(hipTextureObject_t* texture, const HIP_RESOURCE_DE
   return api([&] {
     require(texture != nullptr);
     const auto own_view = view ? converted_view<hipResourceViewDesc>(*view) : hipResourceViewDesc{};
-    *texture = create_texture(from_driver(checked(resource)), from_driver(checked(sampling)),
-                              view ? &own_view : nullptr);
+    *texture = create_texture(checked_for_alignment(from_driver(checked(resource))),
+                              from_driver(checked(sampling)), view ? &own_view : nullptr);
   });
 }
 

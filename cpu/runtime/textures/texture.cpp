@@ -142,6 +142,14 @@ Texture::Texture(const hipResourceDesc& resource, const hipTextureDesc& sampling
   descriptor.image.levels = levels.data();
 }
 
+const hipResourceDesc& checked_for_alignment(const hipResourceDesc& resource) {
+  const void* data = resource.resType == hipResourceTypeLinear    ? resource.res.linear.devPtr
+                     : resource.resType == hipResourceTypePitch2D ? resource.res.pitch2D.devPtr
+                                                                  : nullptr;
+  require(reinterpret_cast<uintptr_t>(data) % kPitchAlignment == 0);
+  return resource;
+}
+
 hipTextureObject_t create_texture(const hipResourceDesc& resource, const hipTextureDesc& sampling,
                                   const hipResourceViewDesc* view) {
   require_textures();
@@ -164,7 +172,7 @@ hipError_t hipCreateTextureObject(hipTextureObject_t* texture, const hipResource
                                   const hipTextureDesc* sampling, const hipResourceViewDesc* view) {
   return api([&] {
     require(texture != nullptr);
-    *texture = create_texture(checked(resource), checked(sampling), view);
+    *texture = create_texture(checked_for_alignment(checked(resource)), checked(sampling), view);
   });
 }
 

@@ -42,13 +42,16 @@ inline unsigned driver_flags(hipTextureReadMode mode, int normalized, int srgb) 
   return (mode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |
          (normalized != 0 ? HIP_TRSF_NORMALIZED_COORDINATES : 0) | (srgb != 0 ? HIP_TRSF_SRGB : 0);
 }
-inline void take_driver_flags(unsigned flags, hipTextureReadMode& mode, int& normalized, int& srgb) {
+inline void take_driver_flags(unsigned flags, hipTextureReadMode& mode, int& normalized,
+                              int& srgb) {
   mode =
       (flags & HIP_TRSF_READ_AS_INTEGER) != 0 ? hipReadModeElementType : hipReadModeNormalizedFloat;
   normalized = (flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
   srgb = (flags & HIP_TRSF_SRGB) != 0;
 }
 
+// For an object. A reference may be bound to any address.
+const hipResourceDesc& checked_for_alignment(const hipResourceDesc& resource);
 hipTextureObject_t create_texture(const hipResourceDesc& resource, const hipTextureDesc& sampling,
                                   const hipResourceViewDesc* view = nullptr);
 // Waits for the kernels that may still read it. Does nothing if the handle is stale.

@@ -12,7 +12,8 @@ class VirtualMemory : public RuntimeTest {
     properties.requestedHandleType = hipMemHandleTypePosixFileDescriptor;
     EXPECT_OK(
         hipMemGetAllocationGranularity(&page, &properties, hipMemAllocationGranularityMinimum));
-    EXPECT_OK(hipMemAddressReserve(reinterpret_cast<void**>(&start), 4 * page, 1 << 20, nullptr, 0));
+    EXPECT_OK(
+        hipMemAddressReserve(reinterpret_cast<void**>(&start), 4 * page, 1 << 20, nullptr, 0));
   }
   void TearDown() override {
     EXPECT_OK(hipMemAddressFree(start, 4 * page));
