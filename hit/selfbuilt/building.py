@@ -1,5 +1,6 @@
 """Configures a self-built tree for one machine, and builds it past the files that don't compile."""
 
+import json
 import os
 import re
 import shlex
@@ -58,7 +59,7 @@ class TreeBuild:
         return (self._toolchain.acts_as or self._toolchain.architectures[0]).partition(":")[0]
 
     def configure(self, top: Path) -> None:
-        """The build tool sees neither the flags nor the compiler, so a change of those starts anew."""
+        """The build tool sees neither the flags nor the compiler, so their change starts anew."""
         command = ["cmake", "-S", str(top), "-B", str(self.root), *self._cmake_options(top)]
         identity = digest([command, self._variables, identity_of(self._toolchain.hipcc)])
         stamp = self._state / "configured"
@@ -97,9 +98,8 @@ class TreeBuild:
         left_out: set[Path],
         jobs: int,
         emit: Reporter,
-    ) -> dict[str, str]:
-        """Returns the log of each target that failed. Files of cases that are `left_out` may be
-        built all the same."""
+    ) -> None:
+        """Files of cases that are `left_out` may be built all the same."""
 
         def show(line: str) -> None:
             if _PROGRESS.match(line):
@@ -113,10 +113,13 @@ class TreeBuild:
         if left_out and failures.keys() & names:  # One file of cases may use another's functions.
             self._leave_out(set())
             failures = tool.failures_among(list(failures), jobs)
-        for program in programs:
-            if program.name in failures and program.file:
-                program.file.unlink(missing_ok=True)  # --no-build must not find an old one.
-        return failures
+        fates = {name: failures.get(name) for name in [*names, *companions]}
+        write_if_changed(self._state / "fates.json", json.dumps(self.fates() | fates))
+
+    def fates(self) -> dict[str, str | None]:
+        """How each target's last build ended: with the log of its failure, or well."""
+        file = self._state / "fates.json"
+        return dict(json.loads(file.read_text())) if file.is_file() else {}
 
     def _leave_out(self, sources: set[Path]) -> None:
         """Any other file that has a stand-in gets another try."""

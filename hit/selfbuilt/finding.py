@@ -61,12 +61,8 @@ def _top_for(path: Path) -> Path | None:
 
 
 def _project_around(folder: Path) -> Path | None:
-    for candidate in (folder, *folder.parents):
-        if not os.path.isfile(candidate / _LISTS):
-            return None
-        if _PROJECT.search(_bytes_of(candidate / _LISTS)):
-            return candidate
-    return None
+    candidates = (folder, *folder.parents) if os.path.isfile(folder / _LISTS) else ()
+    return next((each for each in candidates if _PROJECT.search(_bytes_of(each / _LISTS))), None)
 
 
 def _has_cases_and_no_block(path: Path) -> bool:

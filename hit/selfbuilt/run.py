@@ -1,10 +1,6 @@
-"""Builds a self-built tree, and makes a job of each case that its programs list."""
+"""Builds a self-built tree, and fills an agenda with its cases."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
 
 from hit.errors import HitError
 from hit.generate.jobs import Job
@@ -18,10 +14,10 @@ from hit.processes import available_cores
 from hit.report.events import Built, Noted, Progressed, Reporter
 from hit.run.agenda import Agenda, Question
 from hit.run.planning import filter_of, options_for_tests
-from hit.run.reasons import name_of_target, why_unbuilt
+from hit.run.reasons import name_of_target
 from hit.selfbuilt.building import TreeBuild
+from hit.selfbuilt.case_jobs import CaseJobs, unbuilt
 from hit.selfbuilt.finding import SelfBuilt
-from hit.selfbuilt.listing import Listed, ListingFailed, list_cases
 from hit.selfbuilt.targets import Target, cases_in, companions_of, programs_for, read_targets
 from hit.settings.tables import Settings
 
@@ -65,27 +61,26 @@ class SelfBuiltRun:
             self._build.configure(tree.top)
         targets = read_targets(self._build.root)
         programs = programs_for(tree, targets)
+        companions = list(companions_of(programs, tree, targets))
         self._account_for_other_files(programs, emit)
-        failures = {} if config.no_build else self._build_all(programs, targets, emit)
-        jobs = [
-            _unbuilt(name_of_target(name), "", name, log)._replace(only_builds=True)
-            for name, log in failures.items()
-            if all(name != program.name for program in programs)
+        if not config.no_build:
+            files = {file for program in programs for file in program.case_files}
+            left_out = {file for file in files if not tree.asks_for(file)}
+            cores = config.jobs or available_cores()
+            self._build.build(programs, companions, left_out, cores, emit)
+        fates = self._build.fates()
+        built = {name for name, log in fates.items() if log is None}
+        for name in built.intersection([*(program.name for program in programs), *companions]):
+            emit(Built(name_of_target(name)))
+        cases = CaseJobs(tree, self._build, self._writer, config, self._wanted, self._options(emit))
+        jobs = cases.jobs_of(programs)
+        # Any case may use one of these, and find an old copy of it.
+        jobs += [
+            unbuilt(name_of_target(name), "", name, fates.get(name))
+            for name in companions
+            if name not in built
         ]
-        options = self._list_of_disabled_cases(emit)
-        found = [
-            (program, job)
-            for program in programs
-            for job in self._jobs_of(program, failures.get(program.name), options)
-        ]
-        uses = Counter(job.name for _, job in found)
-        tests = [
-            job._replace(name=f"{job.name.removesuffix('.tst')} ({program.name}).tst")
-            if uses[job.name] > 1
-            else job
-            for program, job in found
-        ]
-        self.agenda.jobs.extend([*jobs, *self._share_of(tests)])
+        self.agenda.jobs.extend(self._share_of(sorted(jobs)))
 
     def _account_for_other_files(self, programs: list[Target], emit: Reporter) -> None:
         """A tree keeps some files for other platforms, which is no fault unless one was named."""
@@ -102,21 +97,8 @@ class SelfBuiltRun:
             names = ", ".join(file.name for file in others)
             emit(Noted(f"the tree's CMake leaves out these files of cases: {names}"))
 
-    def _build_all(
-        self, programs: list[Target], targets: list[Target], emit: Reporter
-    ) -> dict[str, str]:
-        companions = list(companions_of(programs, self._tree, targets))
-        files = {file for program in programs for file in program.case_files}
-        left_out = {file for file in files if not self._tree.asks_for(file)}
-        jobs = self._config.jobs or available_cores()
-        failures = self._build.build(programs, companions, left_out, jobs, emit)
-        for name in [*(program.name for program in programs), *companions]:
-            if name not in failures:
-                emit(Built(name_of_target(name)))
-        return failures
-
-    def _list_of_disabled_cases(self, emit: Reporter) -> list[str]:
-        """The tree's `main` applies the list, but would ask an installed ROCm which GPU's."""
+    def _options(self, emit: Reporter) -> list[str]:
+        """The tree's `main` applies its list of disabled cases, but would ask ROCm for the GPU."""
         files = self._build.root.rglob(f"*_{self._build.architecture}.json")
         lists = [file for file in files if b'"DisabledTests"' in file.read_bytes()]
         if self._config.test_arguments:
@@ -125,82 +107,12 @@ class SelfBuiltRun:
             return []
         return [f"--env={_LIST_VARIABLE}={lists[0]}"]
 
-    def _jobs_of(self, program: Target, failure: str | None, options: list[str]) -> Iterator[Job]:
-        assert program.file
-        asked = [file for file in program.case_files if self._tree.asks_for(file)]
-        lacking = {
-            each.source: each.log for each in self._build.stand_ins() if each.source in asked
-        }
-        listed: list[Listed] = []
-        if failure is not None or not program.file.is_file():
-            lacking = {file: lacking.get(file) or failure for file in asked}
-        elif not self._config.build_only:
-            toolchain = self._machine.toolchain
-            tags = [label for label in self._config.labels if label != self._suite_label]
-            try:
-                listed = list_cases(
-                    program.file, program.build_folder, toolchain.environment(), tags
-                )
-            except ListingFailed as error:
-                refusal = f"--refused={program.name} could not list its cases"
-                name = name_of_target(program.name)
-                yield Job(name, "", (), options=(refusal,), log=str(error), only_builds=True)
-        for file, log in lacking.items():
-            yield from self._jobs_of_unbuilt(file, log)
-        for case in listed:
-            # A case that a header holds belongs to whichever file includes it.
-            if case.file in asked or case.file not in program.sources:
-                name = self._tree.name_of(self._config.label, case.file, case.name)
-                own = [f"--directory={program.build_folder}", *options]
-                own += ["--framework=catch2-own-main", f"--case={case.name}"]
-                yield self._writer.job_for_program(
-                    name, f"{case.file}:{case.line}", program.file, own
-                )
-
-    @property
-    def _suite_label(self) -> str:
-        return self._config.label.partition("/")[0]
-
-    def _jobs_of_unbuilt(self, file: Path, log: str | None) -> Iterator[Job]:
-        """The file itself stands for the cases that its text doesn't name."""
-        cases, label = cases_in(file), self._config.label
-        assert cases
-        for case in cases.written:
-            if set(self._config.labels) <= {self._suite_label, *case.labels}:
-                yield _unbuilt(
-                    self._tree.name_of(label, file, case.name), str(file), file.name, log
-                )
-        if cases.may_be_more:
-            job = _unbuilt(self._tree.name_of(label, file), str(file), file.name, log)
-            yield job._replace(only_builds=True)
-
     def _share_of(self, jobs: list[Job]) -> list[Job]:
         config = self._config
-        jobs = sorted(job for job in jobs if self._is_selected(job))
-        if config.build_only:
-            return [job._replace(only_builds=True) for job in jobs]
         if config.slurm:
             shards = (Shard(number, config.slurm) for number in range(1, config.slurm + 1))
-            return [
-                job._replace(share=each.number) for each in shards for job in each.part_of(jobs)
-            ]
+            return [job._replace(share=s.number) for s in shards for job in s.part_of(jobs)]
         return Shard.parse(config.shard).part_of(jobs) if config.shard else jobs
-
-    def _is_selected(self, job: Job) -> bool:
-        """What didn't build or list may hold any selected case."""
-        wanted = replace(self._wanted, labels=())
-        if job.name.startswith(name_of_target("")):
-            return True
-        stem = job.name.removesuffix(".tst")
-        return wanted.admits(job.name, []) or (
-            job.only_builds and wanted.may_admit_below(f"{stem}/")
-        )
-
-
-def _unbuilt(name: str, place: str, what: str, log: str | None) -> Job:
-    if log is None:
-        return Job(name, place, (), options=(f"--refused={what} is not built",))
-    return Job(name, place, (), options=(f"--unbuilt={why_unbuilt(what, log)}",), log=log)
 
 
 def _build_settings(question: Question) -> BuildSettings:

@@ -148,9 +148,14 @@ def test_a_mended_file_runs_and_a_broken_companion_fails_the_run(theirs):
     mended = tree.write("unit/a/broken.cc", '#include <hip_test_common.hh>\nTEST_CASE("x") {}')
     tree.write("unit/a/module.cc", "#error gone")
     done = hit.run(mended)
+    remembered = hit.run(mended, "--no-build")
+    only_built = hit.run(mended, "--build-only")
     for name in ("unit/a/broken.cc", "unit/a/module.cc"):
         tree.write(name, FILES[name])
     assert done.verdicts == {"unit/a/broken/x": "passed", "the target module": "build-failed"}
+    assert remembered.verdicts == done.verdicts
+    assert (only_built.status, list(only_built.verdicts)) == (1, ["the target module"])
+    assert hit.run(tree / "unit/a/uses.cc", "--build-only").status == 0
 
 
 @pytest.mark.parametrize(
