@@ -6,7 +6,7 @@ from shlex import quote
 
 from hit.errors import HitError
 from hit.platforms.accelerator import quickest_prefix
-from hit.platforms.installation import Installation, find_installation
+from hit.platforms.installation import Installation, find_installation, whole_prefix
 from hit.platforms.toolchain import Toolchain
 
 _FIRST_LLVM_WITH_GENERIC_CODE = 20
@@ -31,6 +31,9 @@ class Amd(Toolchain):
         if is_old and any("-generic" in architecture for architecture in self.architectures):
             flags.append("-mcode-object-version=6")
         return flags
+
+    def prefix_for_projects(self) -> Path:
+        return whole_prefix(self.hip, self.prefix, self.platform)
 
     def from_cmake(self, words: list[str]) -> list[str]:
         """HIP 5's hipcc passes an archive's path through a shell, unescaped."""

@@ -220,3 +220,32 @@ def uniform_prefix(
             (prefix / "lib").symlink_to(installation.library_folder)
 
     return cached("hip-prefix", [script, installation.identity], make)
+
+
+def whole_prefix(installation: Installation, prefix: Path, platform: str) -> Path:
+    """A uniform prefix with the rest of a ROCm, for a project that gives its path to clang.
+
+    Clang then wants HIP's version and the device libraries there, and hipcc may want clang.
+    """
+    root, llvm = installation.root, installation.llvm
+    settings = {**installation.variables, "HIP_PLATFORM": platform}
+    # HIP 5's hipconfig looks for its parts beside the name that it is called by.
+    hipconfig = ["env", *(f"{name}={value}" for name, value in settings.items())]
+    hipconfig.append(str(installation.hipcc.with_name("hipconfig")))
+    links = {"llvm": llvm.prefix} if llvm else {}
+    links |= {entry.name: entry for entry in sorted(root.iterdir()) if entry.name != "bin"}
+    links |= {name: prefix / name for name in ("include", "bin/hipcc")}
+    for version in filter(Path.is_file, [root / "bin/.hipVersion", root / "share/hip/version"]):
+        links.setdefault("bin/.hipVersion", version)
+    for bitcode in llvm.prefix.glob("lib/clang/*/**/amdgcn/bitcode") if llvm else ():
+        links.setdefault("amdgcn", bitcode.parent)
+
+    def make(folder: Path) -> None:
+        (folder / "bin").mkdir()
+        script = f'#!/bin/sh\nexec {shlex.join(hipconfig)} "$@"\n'
+        (folder / "bin/hipconfig").write_bytes(os.fsencode(script))
+        (folder / "bin/hipconfig").chmod(0o755)
+        for name, target in links.items():
+            (folder / name).symlink_to(target)
+
+    return cached("whole-prefix", [hipconfig, links], make)

@@ -11,7 +11,7 @@ from hit.errors import HitError
 from hit.platforms.cache import cached, contents_of, identity_of
 from hit.platforms.compute_sanitizer import tool_options
 from hit.platforms.cuda import Cuda, find_cuda
-from hit.platforms.installation import Installation, find_installation, uniform_prefix
+from hit.platforms.installation import Installation, find_installation, uniform_prefix, whole_prefix
 from hit.platforms.nvcc_flags import adapt_for_nvcc, host_words_for_nvcc
 from hit.platforms.toolchain import Adapted, Toolchain
 from hit.processes import output_of
@@ -34,6 +34,7 @@ class Nvidia(Toolchain):
     is_slow_to_trace = True  # nvcc preprocesses each source three times.
     driver_stops_when_idle = True
 
+    hip: Installation
     cuda: Cuda
     header_flags: list[str]
     """They put our bridge, and then HIP's headers, on the include path."""
@@ -72,7 +73,10 @@ class Nvidia(Toolchain):
         return adapt_for_nvcc(words, headers, self.cuda.version, self.cuda.architectures)
 
     def cmake_variables(self) -> dict[str, str]:
-        return {"HIP_PLATFORM": "nvidia"}
+        return {"HIP_PLATFORM": "nvidia", "HIP_COMPILER": "nvcc", "HIP_RUNTIME": "cuda"}
+
+    def prefix_for_projects(self) -> Path:
+        return whole_prefix(self.hip, self.prefix, self.platform)
 
     def from_cmake(self, words: list[str]) -> list[str]:
         return host_words_for_nvcc(words)
@@ -117,6 +121,7 @@ def find() -> Nvidia:
         prefix,
         f"HIP {hip.version}, {hip.hipcc} (found by {hip.found_by}); "
         f"CUDA {cuda.version}, {cuda.root}",
+        hip=hip,
         cuda=cuda,
         header_flags=_header_flags(hip, cuda, prefix),
     )

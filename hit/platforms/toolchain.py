@@ -107,6 +107,10 @@ class Toolchain:
         flags = " ".join(f"--offload-arch={name}" for name in self.architectures)
         return {"HIP_PLATFORM": "amd", "OFFLOAD_ARCH_STR": flags}
 
+    def prefix_for_projects(self) -> Path:
+        """What such a project gets as its HIP_PATH."""
+        return self.prefix
+
     def built_in_choices(self) -> list[str]:
         """The options without which a program that is built already would not suit this run."""
         return []
