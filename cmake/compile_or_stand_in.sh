@@ -17,8 +17,7 @@ mark=$state/stand-ins/$(printf %s "$object" | sha1sum | cut -c-40)
 cause=left-out
 if ! grep -qsxF -e "$source" "$state/left-out"; then
   log=$("$@" 2>&1) && exit
-  # A compiler that was stopped has found no fault with the file.
-  [ $? -gt 128 ] && printf '%s\n' "$log" && exit 1
+  log=${log:-"error: the compiler ended with status $?, and said nothing"}
   cause=failed
 fi
 # The mark comes first, since an empty object without one would lose its cases unseen.

@@ -14,8 +14,8 @@ from hit.platforms.machine import choose_platform
 from hit.run.config import RunConfig, add_options
 from hit.run.planning import filter_of, share_for
 from hit.scan.cases import Case, Cases
-from hit.selfbuilt.finding import SelfBuilt, self_built_among
-from hit.selfbuilt.targets import cases_in
+from hit.selfbuilt.case_files import cases_in
+from hit.selfbuilt.finding import SelfBuilt, passed_over, self_built_among
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,11 @@ def main(arguments: argparse.Namespace) -> int:
         return _list_self_built(tree, config)
     request.settings = settings
     plan = make_plan(request, platform)
-    for diagnostic in (*plan.errors, *plan.notices):
+    for diagnostic in (
+        *plan.errors,
+        *plan.notices,
+        *passed_over(map(absolute, arguments.operands)),
+    ):
         print(diagnostic, file=sys.stderr)
     selection = select_or_explain(plan, filter_of(config))
     if not selection.runnable:

@@ -1,6 +1,7 @@
 """Build and run the tests in files or folders."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from hit.platforms.table import PLATFORMS
 from hit.report.writing import clear_reports
 from hit.run.build import claim_build_folder
 from hit.run.config import RunConfig, add_options
-from hit.selfbuilt.finding import self_built_among
+from hit.selfbuilt.finding import passed_over, self_built_among
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,8 @@ def main(arguments: argparse.Namespace) -> int:
     request = request_for_paths(list(config.operands), config.label, absolute(config.build or "/"))
     request.settings = settings
     request.self_built = self_built_among(map(absolute, config.operands))
+    for notice in () if request.self_built else passed_over(map(absolute, config.operands)):
+        print(notice, file=sys.stderr)
     if not config.build:
         arch = "" if PLATFORMS[platform].acts_as else config.arch  # Each gets a folder within.
         variant = [arch, config.sanitize, bool(config.coverage), config.profile]

@@ -20,7 +20,7 @@ from hit.scan.code import NOWHERE
 from hit.scan.common import SOURCE_OF_HEADER
 from hit.scan.discovery import SOURCE_SUFFIXES, is_source
 from hit.scan.googletest import runs_cases
-from hit.selfbuilt.finding import project_with_own_headers
+from hit.selfbuilt.projects import own_headers_for
 
 _CUDA_HEADERS = ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h")
 _HIP_HEADER = re.compile(r"hip[/_]")
@@ -47,8 +47,8 @@ class Blocks:
             start = main.name if main else self._first_case(source)
             if start is None or source in self._project.included or self._is_bare_main(source):
                 continue
-            if _has_its_own_build(source):
-                continue
+            if own_headers_for(source.path.parent):
+                continue  # A tree like hip-tests is built by its own CMake.
             offset = source.code.tokens[start].start
             message = "no directive builds this program, so it never runs"
             if has_block(source):
@@ -210,12 +210,6 @@ def has_block(source: Source) -> bool:
 def new_block(source: Source, directives: list[str]) -> Edit:
     lines = ["/* HIT_START", *(f" * {each}" for each in directives), " * HIT_END", " */", ""]
     return before_the_code(source, lines)
-
-
-def _has_its_own_build(source: Source) -> bool:
-    """Whether it is in a tree like hip-tests, whose CMake builds it with that tree's headers."""
-    uses_them = any(name.startswith("hip_test_") for name, *_ in source.includes)
-    return uses_them and project_with_own_headers(source.path) is not None
 
 
 def _needs_cuda(source: Source) -> bool:

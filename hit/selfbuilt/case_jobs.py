@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from hit.generate.jobs import Job
 from hit.generate.launch import ProgramJobs
@@ -12,9 +13,18 @@ from hit.run.config import RunConfig
 from hit.run.reasons import name_of_target, why_unbuilt
 from hit.scan.cases import Cases
 from hit.selfbuilt.building import TreeBuild
+from hit.selfbuilt.case_files import cases_in
 from hit.selfbuilt.finding import SelfBuilt
 from hit.selfbuilt.listing import ListingFailed, list_cases
-from hit.selfbuilt.targets import Target, cases_in
+from hit.selfbuilt.targets import Target
+
+
+class _Found(NamedTuple):
+    """A job of a program, before any is selected."""
+
+    job: Job
+    file: Path | None
+    """None if it stands for the whole program."""
 
 
 class CaseJobs:
@@ -36,64 +46,82 @@ class CaseJobs:
         self._wanted = replace(wanted, labels=())
 
     def jobs_of(self, programs: list[Target]) -> list[Job]:
-        found = [(program, job) for program in programs for job in self._of_program(program)]
-        uses = Counter(job.name for _, job in found)
-        # Two programs may be built from one file, with other flags.
-        return [
-            job._replace(name=f"{job.name.removesuffix('.tst')} ({program.name}).tst")
-            if uses[job.name] > 1
-            else job
-            for program, job in found
-        ]
+        found = [(program, *each) for program in programs for each in self._of_program(program)]
+        uses = Counter(job.name for _, job, _ in found)
+        jobs = []
+        for program, job, file in found:
+            # Two programs may be built from one file, with other flags.
+            name = _in_program(job.name, program) if uses[job.name] > 1 else job.name
+            if file is None or self._is_wanted(name, self._names_of(file, program)):
+                jobs.append(job._replace(name=name))
+        return jobs
 
-    def _of_program(self, program: Target) -> Iterator[Job]:
-        asked = [file for file in program.case_files if self._tree.asks_for(file)]
-        own_objects = f"/{program.name}.dir/"
-        lacking = {e.source: e.log for e in self._stand_ins if own_objects in str(e.object)}
-        is_built = self._fates.get(program.name, "") is None
-        for file in asked:
-            if file in lacking or not is_built:
-                yield from self._of_unbuilt(
-                    file, lacking.get(file) or self._fates.get(program.name)
-                )
-        if is_built and not self._config.build_only:
-            yield from self._of_listed(program, asked)
+    def built_files(self, programs: list[Target]) -> Iterator[str]:
+        """The names by which these may have failed to build before."""
+        for program in programs:
+            unbuilt = self._unbuilt_files(program)
+            for file in program.case_files:
+                yield from () if file in unbuilt else self._names_of(file, program)
 
-    def _of_listed(self, program: Target, asked: list[Path]) -> Iterator[Job]:
+    def _names_of(self, file: Path, program: Target) -> tuple[str, str]:
+        """A file that doesn't build stands for the cases that its text doesn't name."""
+        name = self._tree.name_of(self._config.label, file)
+        return name, _in_program(name, program)
+
+    def _is_wanted(self, name: str, names_of_file: tuple[str, str]) -> bool:
+        wanted = self._wanted
+        if wanted.names is not None and not wanted.names.isdisjoint(names_of_file):
+            wanted = replace(wanted, names=None)
+        below = names_of_file[0].removesuffix(".tst") + "/"
+        return wanted.admits(name, []) or (name in names_of_file and wanted.may_admit_below(below))
+
+    def _unbuilt_files(self, program: Target) -> dict[Path, str | None]:
+        """Each with its log."""
+        lacking = {e.source: e.log for e in self._stand_ins if e.program == program.name}
+        if self._is_built(program):
+            return lacking
+        return {f: lacking.get(f) or self._fates.get(program.name) for f in program.case_files}
+
+    def _is_built(self, program: Target) -> bool:
+        return self._fates.get(program.name, "") is None
+
+    def _of_program(self, program: Target) -> Iterator[_Found]:
+        for file, log in self._unbuilt_files(program).items():
+            if self._tree.asks_for(file):
+                yield from self._of_unbuilt(file, log)
+        if self._is_built(program) and not self._config.build_only:
+            yield from self._of_listed(program)
+
+    def _of_listed(self, program: Target) -> Iterator[_Found]:
         assert program.file
         variables = self._writer.machine.toolchain.environment()
         try:
             listed = list_cases(program.file, program.build_folder, variables, self._tags)
         except ListingFailed as error:
             refusal = f"--refused={program.name} could not list its cases"
-            yield Job(name_of_target(program.name), "", (), options=(refusal,), log=str(error))
+            job = Job(name_of_target(program.name), "", (), options=(refusal,), log=str(error))
+            yield _Found(job, None)
             return
-        unasked = set(program.sources).difference(asked)
+        unasked = {file for file in program.sources if not self._tree.asks_for(file)}
         options = [f"--directory={program.build_folder}", "--framework=catch2-own-main"]
         for name, file, line in listed:
-            test = self._tree.name_of(self._config.label, file, name)
             # A case in a header belongs to whichever file includes it.
-            if file not in unasked and self._wanted.admits(test, []):
+            if file not in unasked:
+                test = self._tree.name_of(self._config.label, file, name)
                 own = [*options, *self._options, f"--case={name}"]
-                yield self._writer.job_for_program(test, f"{file}:{line}", program.file, own)
+                job = self._writer.job_for_program(test, f"{file}:{line}", program.file, own)
+                yield _Found(job, file)
 
-    def _of_unbuilt(self, file: Path, log: str | None) -> Iterator[Job]:
-        cases, whole = cases_in(file) or Cases(), self._tree.name_of(self._config.label, file)
-        names = [
-            name
-            for case in cases.written
-            if set(self._tags) <= set(case.labels)
-            and self._wanted.admits(
-                name := self._tree.name_of(self._config.label, file, case.name), []
-            )
-        ]
-        # The file stands for the cases that its text doesn't name.
-        below = whole.removesuffix(".tst") + "/"
-        if cases.may_be_more and (
-            self._wanted.admits(whole, []) or self._wanted.may_admit_below(below)
-        ):
-            names.append(whole)
-        return (unbuilt(name, str(file), file.name, log) for name in names)
+    def _of_unbuilt(self, file: Path, log: str | None) -> Iterator[_Found]:
+        cases = cases_in(file) or Cases()
+        names = [case.name for case in cases.written if set(self._tags) <= set(case.labels)]
+        for case in [*names, ""] if cases.may_be_more or not cases.written else names:
+            name = self._tree.name_of(self._config.label, file, case)
+            yield _Found(unbuilt(name, str(file), file.name, log), file)
+
+
+def _in_program(name: str, program: Target) -> str:
+    return f"{name.removesuffix('.tst')} ({program.name}).tst"
 
 
 def unbuilt(name: str, place: str, what: str, log: str | None) -> Job:

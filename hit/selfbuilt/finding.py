@@ -1,17 +1,13 @@
 """Tells whether the paths of a command lie in a self-built tree."""
 
-import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hit.errors import HitError
-from hit.scan.discovery import is_source
-
-_LISTS = "CMakeLists.txt"
-_PROJECT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*project[ \t]*\(", re.MULTILINE | re.IGNORECASE)
-_OUR_HEADER = "hip_test_common.hh"
+from hit.scan.diagnostics import Diagnostic, Place, notice
+from hit.scan.discovery import walk
+from hit.selfbuilt.projects import bytes_of, is_listed_by_cmake, own_headers_for, project_around
 
 
 class SelfBuilt(NamedTuple):
@@ -49,39 +45,35 @@ def self_built_among(paths: Iterable[Path]) -> SelfBuilt | None:
     return SelfBuilt(top, tuple(tops))
 
 
-def project_with_own_headers(file: Path) -> Path | None:
-    """Our Catch2 headers would lack what such a project's tests take from its own."""
-    top = _project_around(file.parent)
-    return top if top and any(top.glob(f"*/{_OUR_HEADER}")) else None
+def passed_over(paths: Iterable[Path]) -> Iterator[Diagnostic]:
+    """For a run of blocks. The top of a checkout may have some, and such a project below it."""
+    for path in paths:
+        for folder in sorted(lists.parent for lists in path.glob("*/CMakeLists.txt")):
+            if own_headers_for(folder) and project_around(folder) == folder and _top_for(folder):
+                message = "the cases of this folder are passed over: its own CMake builds them"
+                yield notice(Place(folder), message, "give it to hit as the only path")
+
+
+def has_block(file: Path) -> bool:
+    return b"HIT_START" in bytes_of(file)
 
 
 def _top_for(path: Path) -> Path | None:
-    top = _project_around(path) if path.is_dir() else project_with_own_headers(path)
-    return top if top and _has_cases_and_no_block(path) else None
+    folder = path if path.is_dir() else path.parent
+    top, has_own_headers = project_around(folder), own_headers_for(folder) is not None
+    if top is None or not (has_own_headers or path.is_dir()):
+        return None
+    files = _sources_at(path)
+    if any(map(has_block, files)):
+        # Tests that were moved to such a project have kept their blocks, which no longer build.
+        files = list(filter(is_listed_by_cmake, files)) if has_own_headers else []
+    if not files:
+        return None
+    # A tree of blocks needn't wait for the tokenizer to be imported.
+    from hit.selfbuilt.case_files import cases_in
+
+    return top if any(map(cases_in, files)) else None
 
 
-def _project_around(folder: Path) -> Path | None:
-    candidates = (folder, *folder.parents) if os.path.isfile(folder / _LISTS) else ()
-    return next((each for each in candidates if _PROJECT.search(_bytes_of(each / _LISTS))), None)
-
-
-def _has_cases_and_no_block(path: Path) -> bool:
-    has_cases = False
-    for text in map(_bytes_of, _sources_at(path)):
-        if b"HIT_START" in text:
-            return False
-        has_cases |= b"TEST_CASE" in text or b"SCENARIO" in text
-    return has_cases
-
-
-def _sources_at(path: Path) -> Iterable[Path]:
-    """One at a time, so that a tree of blocks costs one read."""
-    if path.is_file():
-        yield path
-    for folder, _, names in os.walk(path):
-        yield from (Path(folder, name) for name in names if is_source(name))
-
-
-def _bytes_of(path: Path) -> bytes:
-    """The scanner, or the compiler, says why a file can't be read."""
-    return path.read_bytes() if os.path.isfile(path) and os.access(path, os.R_OK) else b""
+def _sources_at(path: Path) -> list[Path]:
+    return walk(path).files if path.is_dir() else [path]

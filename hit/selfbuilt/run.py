@@ -1,8 +1,10 @@
 """Builds a self-built tree, and fills an agenda with its cases."""
 
 import os
+from dataclasses import replace
 
 from hit.errors import HitError
+from hit.files import absolute
 from hit.generate.jobs import Job
 from hit.generate.launch import ProgramJobs
 from hit.generate.workspace import link_tools
@@ -13,12 +15,15 @@ from hit.platforms.machine import Machine
 from hit.processes import available_cores
 from hit.report.events import Built, Noted, Progressed, Reporter
 from hit.run.agenda import Agenda, Question
+from hit.run.history import History
 from hit.run.planning import filter_of, options_for_tests
 from hit.run.reasons import name_of_target
 from hit.selfbuilt.building import TreeBuild
+from hit.selfbuilt.case_files import cases_in
 from hit.selfbuilt.case_jobs import CaseJobs, unbuilt
-from hit.selfbuilt.finding import SelfBuilt
-from hit.selfbuilt.targets import Target, cases_in, companions_of, programs_for, read_targets
+from hit.selfbuilt.finding import SelfBuilt, has_block
+from hit.selfbuilt.projects import is_listed_by_cmake
+from hit.selfbuilt.targets import Target, companions_of, programs_for, read_targets
 from hit.settings.tables import Settings
 
 _LIST_VARIABLE = "HIP_CATCH_EXCLUDE_FILE"
@@ -54,6 +59,7 @@ class SelfBuiltRun:
     def fill(self, emit: Reporter) -> None:
         config, tree = self._config, self._tree
         if config.no_build:
+            self._build.require_same_choices()
             emit(Noted("the tree's programs run as they are, stale or not"))
         else:
             emit(Progressed(f"configuring {tree.top}", is_build=True))
@@ -70,9 +76,15 @@ class SelfBuiltRun:
             self._build.build(programs, companions, left_out, cores, emit)
         fates = self._build.fates()
         built = {name for name, log in fates.items() if log is None}
-        for name in built.intersection([*(program.name for program in programs), *companions]):
-            emit(Built(name_of_target(name)))
-        cases = CaseJobs(tree, self._build, self._writer, config, self._wanted, self._options(emit))
+        names, wanted = [*(program.name for program in programs), *companions], self._wanted
+        # Any case may have been kept from running by a target that failed.
+        if wanted.names and not wanted.names.isdisjoint(map(name_of_target, names)):
+            wanted = replace(wanted, names=None)
+        cases = CaseJobs(tree, self._build, self._writer, config, wanted, self._options(emit))
+        failing = History(self.agenda.root).failing_tests() or frozenset()
+        mended = failing.intersection(cases.built_files(programs))
+        for name in [*map(name_of_target, built.intersection(names)), *mended]:
+            emit(Built(name))
         jobs = cases.jobs_of(programs)
         # Any case may use one of these, and find an old copy of it.
         jobs += [
@@ -87,25 +99,37 @@ class SelfBuiltRun:
         built = {source for program in programs for source in program.sources}
         for path in self._tree.paths:
             if not any(source.is_relative_to(path) for source in built):
-                where = f"{self._config.platform} as {self._build.architecture}"
+                where = f"{self._config.platform} as {' and '.join(self._gpus())}"
                 raise HitError(
                     f"the CMake project in {self._tree.top} builds no case of {path} on {where}"
                 )
-        if others := [
-            file for file in self._tree.sources() if file not in built and cases_in(file)
+        others = [file for file in self._tree.sources() if file not in built]
+        if names := [file.name for file in others if cases_in(file)]:
+            emit(Noted(f"the tree's CMake leaves out these files of cases: {', '.join(names)}"))
+        if names := [
+            file.name for file in others if has_block(file) and not is_listed_by_cmake(file)
         ]:
-            names = ", ".join(file.name for file in others)
-            emit(Noted(f"the tree's CMake leaves out these files of cases: {names}"))
+            emit(Noted(f"these files' blocks run only if the files are named: {', '.join(names)}"))
+
+    def _gpus(self) -> list[str]:
+        """Those that will run the cases, as far as this host knows."""
+        toolchain = self._machine.toolchain
+        names = [toolchain.acts_as] if toolchain.acts_as else []
+        names = names or [device.architecture for device in self._machine.devices]
+        return sorted({name.partition(":")[0] for name in names or toolchain.architectures})
 
     def _options(self, emit: Reporter) -> list[str]:
         """The tree's `main` applies its list of disabled cases, but would ask ROCm for the GPU."""
-        files = self._build.root.rglob(f"*_{self._build.architecture}.json")
-        lists = [file for file in files if b'"DisabledTests"' in file.read_bytes()]
         if self._config.test_arguments:
             emit(Noted("given arguments, the tree's main may run the cases that it has disabled"))
-        if _LIST_VARIABLE in os.environ or len(lists) != 1:
-            return []
-        return [f"--env={_LIST_VARIABLE}={lists[0]}"]
+        if given := os.environ.get(_LIST_VARIABLE):
+            # The cases run in another folder, and the tree's `main` ignores a file that it lacks.
+            if not os.path.isfile(given):
+                raise HitError(f"{_LIST_VARIABLE} names {given}, which is not a file")
+            return [f"--env={_LIST_VARIABLE}={absolute(given)}"]
+        files = (file for gpu in self._gpus() for file in self._build.root.rglob(f"*_{gpu}.json"))
+        lists = [file for file in files if b'"DisabledTests"' in file.read_bytes()]
+        return [f"--env={_LIST_VARIABLE}={lists[0]}"] if len(lists) == 1 else []
 
     def _share_of(self, jobs: list[Job]) -> list[Job]:
         config = self._config

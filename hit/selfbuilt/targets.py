@@ -3,16 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from hit.errors import HitError
 from hit.files import absolute, write_if_changed
-from hit.scan import catch2
-from hit.scan.cases import Cases
-from hit.scan.diagnostics import SourceError
-from hit.scan.sources import read_source
+from hit.selfbuilt.case_files import cases_in
 from hit.selfbuilt.finding import SelfBuilt
 
 _API = ".cmake/api/v1"
@@ -38,15 +34,6 @@ class Target:
     def case_files(self) -> list[Path]:
         sources = self.sources if self.kind == "EXECUTABLE" else ()
         return [source for source in sources if cases_in(source)]
-
-
-@cache
-def cases_in(source: Path) -> Cases | None:
-    try:
-        cases = catch2.cases_in([read_source(source)])
-    except SourceError:  # It may be generated, and else the build says what is wrong.
-        return None
-    return cases if cases.written or cases.may_be_more else None
 
 
 def ask_for_targets(root: Path) -> None:
