@@ -1,6 +1,7 @@
 """Which branches of a file's `#if`s are compiled, on today's HIP for AMD or for NVIDIA."""
 
 import operator
+import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -115,6 +116,11 @@ def macros_of(code: Code, vendor: Vendor) -> dict[str, int]:
     }
     if vendor == "amd":
         known["__CUDA_ARCH__"] = 0
+    else:
+        known |= dict.fromkeys(("CUDA_VERSION", "CUDART_VERSION"), 13000)
+        known["__CUDACC_VER_MAJOR__"] = 13
+        # HIP's header for NVIDIA names each release so, as in CUDA_12000.
+        known |= {n: int(n[5:]) for n in code.vocabulary() if re.fullmatch("CUDA_[0-9]{4,5}", n)}
     of_hcc = dict.fromkeys(filter(is_of_hcc, code.vocabulary() - code.macros), 0)
     return {**known, **of_hcc, **_EVERYWHERE, "__cplusplus": 201703}
 

@@ -24,11 +24,12 @@ COORDINATES = {
     for axis in "xyz"
 }
 
+DEPRECATED = "is deprecated"
 FUNCTIONS = {
-    "hipMallocHost": Rename("hipHostMalloc", "is deprecated"),
-    "hipHostAlloc": Rename("hipHostMalloc", "is deprecated"),
-    "hipFreeHost": Rename("hipHostFree", "is deprecated"),
-    "hipHccModuleLaunchKernel": Rename("hipExtModuleLaunchKernel", "is deprecated"),
+    "hipMallocHost": Rename("hipHostMalloc", DEPRECATED),
+    "hipHostAlloc": Rename("hipHostMalloc", DEPRECATED),
+    "hipFreeHost": Rename("hipHostFree", DEPRECATED),
+    "hipHccModuleLaunchKernel": Rename("hipExtModuleLaunchKernel", DEPRECATED),
     "hiparray": Rename("hipArray_t", "is gone in HIP 6"),
     "HIP_MEMSET_NODE_PARAMS": Rename("hipMemsetParams", "is gone in HIP 7"),
     **{

@@ -17,6 +17,7 @@ _OF_A_STUB = {
     *("int", "void", "char", "main", "argc", "argv", "return", "exit", "EXIT_SUCCESS", "passed"),
     *("printf", "fprintf", "puts", "stdout", "stderr", "std", "cout", "cerr", "endl", "true"),
 }
+_LEAVING = {"return", "exit", "passed", "continue", "goto"}
 _BEFORE_THE_TYPE = ('"C"', "extern", "public", "private", "protected", ":")
 
 
@@ -63,7 +64,7 @@ def _hidden_code(source: Source, group: list[Branch]) -> Iterator[Finding]:
         obstacle = "the code is for particular GPUs"
     elif any(_does_work(code, each) for each in lost):
         obstacle = "another branch runs in its place"
-    elif not any(_does_work(code, each) for each in gained):
+    elif not any(_does_work(code, e) for e in gained) or any(_skips(code, e) for e in gained):
         obstacle = "it may only skip a test"
     else:
         obstacle = "the condition is too intricate" if None in edits else ""
@@ -76,7 +77,11 @@ def _hidden_code(source: Source, group: list[Branch]) -> Iterator[Finding]:
 
 
 def _does_work(code: Code, branch: Branch) -> bool:
-    for index in branch.body:
+    return _is_work(code, branch.body)
+
+
+def _is_work(code: Code, span: range) -> bool:
+    for index in span:
         line = code.line_of[index]
         if line and line.keyword == "include":
             return True
@@ -84,6 +89,18 @@ def _does_work(code: Code, branch: Branch) -> bool:
         if is_code and code.is_name(index) and code.word(index) not in _OF_A_STUB:
             return True
     return False
+
+
+def _skips(code: Code, branch: Branch) -> bool:
+    """Whether it speaks of skipping, or leaves its function before work that runs today."""
+    if any(code.is_name(index) and "skip" in code.word(index).lower() for index in branch.body):
+        return True
+    function, end = code.function_at(branch.line.start), branch.group[-1].stop
+    statements = (i for i in branch.body if code.before(i) in (";", "{", "}"))
+    leaves = any(
+        code.word(i) in _LEAVING and code.parent[i] < branch.body.start for i in statements
+    )
+    return bool(function and leaves and _is_work(code, range(end, function.end)))
 
 
 def _for_amd(code: Code, line: PreprocessorLine) -> list[Edit] | None:

@@ -53,7 +53,9 @@ def _renames(source: Source, project: Project) -> Iterator[Finding]:
 
     for old, rename in (forms.COORDINATES | forms.FUNCTIONS).items():
         uses = [index for index in code.find(old) if _is_use(code, index)]
-        if not uses or _is_own(old, source, project):
+        # A file that is named after a function which still exists is its test.
+        is_tested = rename.why == forms.DEPRECATED and old in source.path.stem
+        if not uses or is_tested or _is_own(old, source, project):
             continue
         for index in uses:
             if old in forms.COORDINATES:

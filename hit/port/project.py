@@ -19,6 +19,7 @@ from hit.scan.diagnostics import Diagnostic, Place, SourceError, warning
 from hit.scan.directives import ParsedFile, parse
 from hit.scan.discovery import HEADER_SUFFIXES, enclosing_suite, is_source, walk
 from hit.scan.sources import read_source
+from hit.selfbuilt.projects import own_headers_for
 
 _INCLUDE_FOLDERS = ("include", "inc", "common")
 _MOST_NAMESAKES = 32
@@ -136,7 +137,8 @@ class Project:
         if source not in self._headers:
             here = source.path.parent
             given = (folder for folder in self._folders if source.path.is_relative_to(folder))
-            folders = list(dict.fromkeys(filter(None, [here, self._suite(here), *given])))
+            known = [here, own_headers_for(here), self._suite(here), *given]
+            folders = list(dict.fromkeys(filter(None, known)))
             self._headers[source] = {}
             for include in source.includes:
                 found = (self.at(absolute(folder / include.name)) for folder in folders)

@@ -1,5 +1,6 @@
 """Ports the members, types and signatures that HIP changed, so that HIP 5 and HIP 7 take them."""
 
+import re
 from collections.abc import Iterator
 
 from hit.port.branches import branch_at, may_be_compiled
@@ -29,7 +30,8 @@ _Found = Iterator[tuple[int, str, str, tuple[Edit, ...]]]
 
 
 def removed_forms(source: Source, project: Project) -> Iterator[Finding]:
-    for find in (_architectures, _memory_types, _arrays, _occupancy, _boundary_modes, _opengl):
+    of_types = (_architectures, _memory_types, _arrays)
+    for find in (*of_types, _occupancy, _api_versions, _boundary_modes, _opengl):
         for index, message, advice, edits in find(source, project):
             if may_be_compiled(source.code, index):
                 yield Finding(source, source.code.tokens[index].start, message, advice, edits)
@@ -77,8 +79,7 @@ def _memory_types(source: Source, project: Project) -> _Found:
         return
     message = ".memoryType of pointer attributes is .type since HIP 6"
     for index in uses:
-        after = code.words(range(index + 1, index + 4))
-        if after[0] in ("=", "!") and (after[1].isdecimal() or after[2].isdecimal()):
+        if _meets_a_number(code, index):
             yield index, message, "use the names of its values, which are numbered anew", ()
         else:
             edit = replace(code, index, "HIP_MEMORY_TYPE")
@@ -88,6 +89,15 @@ def _memory_types(source: Source, project: Project) -> _Found:
                 "choose by HIP's version",
                 (edit, *definitions("memory_type", source, project)),
             )
+
+
+def _meets_a_number(code: Code, member: int) -> bool:
+    start = operand_start(code, member)
+    after = "".join(code.words(range(member + 1, member + 4)))
+    before = " ".join(code.words(range(start - 3, start))) if start != NOWHERE else ""
+    return bool(
+        re.match(r"(?:[=!<>]=|[=<>])\d", after) or re.search(r"\b\d+ [=!<>](?: =)?$", before)
+    )
 
 
 def _arrays(source: Source, _: Project) -> _Found:
@@ -151,6 +161,24 @@ def _as_int_pointer(source: Source, span: range) -> list[Edit]:
     if not is_variable or not has_type(code, span[-1], *_UNSIGNED):
         return []
     return [insert(code.tokens[span.start].start, "(int*)")]
+
+
+def _api_versions(source: Source, project: Project) -> _Found:
+    code = source.code
+    for index in code.calls("hipCtxGetApiVersion"):
+        for span in filter(None, code.arguments(index + 1)[1:2]):
+            name = span[-1]
+            is_signed = has_type(code, name, "int", "int32_t") and not has_type(
+                code, name, *_UNSIGNED
+            )
+            if is_signed and code.word(span.start) in ("&", code.word(name)):
+                edits = (
+                    insert(code.tokens[span.start].start, "HIP_API_VERSION_POINTER("),
+                    insert(code.tokens[name].end, ")"),
+                    *definitions("api_version", source, project),
+                )
+                message = "hipCtxGetApiVersion gives an unsigned since HIP 7"
+                yield index, message, "choose by HIP's version", edits
 
 
 def _boundary_modes(source: Source, project: Project) -> _Found:

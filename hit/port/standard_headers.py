@@ -38,16 +38,18 @@ _OF_CXX = {
     "vector": "vector",
 }
 _STREAMS = ("iostream", "fstream", "sstream", "iomanip")
+_CATCH2 = ("catch.hpp", "catch2/catch.hpp")
 # Headers that can't do without another one.
 _ALSO_BROUGHT_BY = {
-    "assert.h": ("cassert",),
+    "assert.h": ("cassert", *_CATCH2),
+    **dict.fromkeys(("functional", "memory", "vector"), _CATCH2),
     "stdio.h": ("cstdio", "string", *_STREAMS),
     "string.h": ("cstring", "memory.h"),
     "atomic": ("future",),
-    "chrono": ("thread", "mutex", "future", "condition_variable"),
+    "chrono": ("thread", "mutex", "future", "condition_variable", *_CATCH2),
     "mutex": ("future", "condition_variable"),
     "stdexcept": _STREAMS,
-    "string": ("stdexcept", *_STREAMS),
+    "string": ("stdexcept", *_STREAMS, *_CATCH2),
     "thread": ("future",),
 }
 

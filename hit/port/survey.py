@@ -1,6 +1,7 @@
 """Everything old in the files given."""
 
 from hit.port.blocks import Blocks
+from hit.port.complex_numbers import complex_operators
 from hit.port.directives import old_directives
 from hit.port.findings import Finding
 from hit.port.hcc import hcc_forms
@@ -16,7 +17,7 @@ from hit.port.vectors import old_vectors
 
 _IN_EACH_FILE = (
     *(old_directives, old_names, symbols_as_strings, missing_standard_headers),
-    *(removed_forms, lost_intrinsics, old_vectors, texture_references),
+    *(removed_forms, lost_intrinsics, old_vectors, complex_operators, texture_references),
 )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hit import resources
 from hit.errors import HitError
+from hit.files import absolute
 from hit.port.blocks import Blocks
 from hit.port.changes import Change
 from hit.port.mirror import Mirror
@@ -22,7 +23,7 @@ from hit.scan.diagnostics import Diagnostic, Place, warning
 from hit.scan.discovery import is_source
 
 _PASSES = (Status.PASSED, Status.FLAKY)
-_NO_TESTS = re.compile(r"error: (?:no tests found|no test is selected|every selected test is)")
+_NO_TESTS = re.compile(r"no tests found|no test is selected|every selected test is")
 _COMPILER_ERROR = re.compile(r"(?:^|: )(/.+?)(?::(\d+):(\d+)|\((\d+)\)): (?:fatal )?error: (.+)")
 
 Results = dict[str, Result]
@@ -104,6 +105,10 @@ def _stem(name: str) -> str:
     return name.partition(".tst")[0].partition(" [")[0]
 
 
+def _gpu(name: str) -> str:
+    return name.rpartition(".tst")[2]
+
+
 class _Trials:
     """Runs of the tests in one copy and one build folder, so that each rebuilds little."""
 
@@ -146,7 +151,7 @@ class _Trials:
         runs = read_runs(self._file)
         results = {}
         for run in runs:
-            if run.stopped_because:
+            if run.stopped_because and not _NO_TESTS.match(run.stopped_because):
                 raise HitError(f"the run stopped, so no file was changed: {run.stopped_because}")
             for each in run.tests:
                 each.place, each.reason = map(self._mirror.as_original, (each.place, each.reason))
@@ -176,18 +181,24 @@ def _regression(old: Result, after: Results) -> Result | None:
     # A new block or a Catch2 case gives a file's test another name.
     stem = _place(old).file.with_suffix("")
     heirs = [after[old.name]] if old.name in after else []
-    heirs = heirs or [each for each in after.values() if _place(each).file.with_suffix("") == stem]
+    heirs = heirs or [
+        each
+        for each in after.values()
+        if _place(each).file.with_suffix("") == stem and _gpu(each.name) == _gpu(old.name)
+    ]
     gone = Result(old.name, Status.EXCLUDED, "it no longer runs")
     return next((each for each in heirs or [gone] if each.status not in _PASSES), None)
 
 
 def _place(result: Result) -> Place:
-    found = re.fullmatch(r"(.+):(\d+):(\d+)", result.place, re.DOTALL)
-    return Place(Path(found[1]), int(found[2]), int(found[3])) if found else Place(Path("unknown"))
+    """A self-built tree's tests have no column, and no line either if they didn't build."""
+    found = re.fullmatch(r"(.+?)(?::(\d+)(?::(\d+))?)?", result.place or "unknown", re.DOTALL)
+    assert found
+    return Place(Path(found[1]), int(found[2] or 1), int(found[3] or 1))
 
 
 def _first_error(result: Result) -> tuple[Place, str]:
     if found := _COMPILER_ERROR.search(result.reason):
         line, column = int(found[2] or found[4]), int(found[3] or 1)
-        return Place(Path(found[1]), line, column), found[5]
+        return Place(absolute(found[1]), line, column), found[5]
     return _place(result), result.reason

@@ -10,6 +10,7 @@ from hit.port.project import Project
 HIP = "#include <hip/hip_runtime.h>\n"
 AMD = "defined(__HIP_PLATFORM_AMD__)"
 TEXTURE = "texture<uchar4, 2, hipReadModeNormalizedFloat> t;\n"
+COMPLEX = "void f(hipComplex a, hipFloatComplex b, hipComplex *z, float s) { "
 BIND = "void f() { t.normalized = 1; hipBindTextureToArray(&t, a); }\n"
 
 
@@ -85,6 +86,25 @@ REWRITES = [
         " g(allComponents(V{~0})); }\n"
         "void h(float x, int2 y) { f<int2>(); g(allComponents(float4(x)), int2(y), int2(1, 2)); }",
     ),
+    (
+        "void f(int* p) { int v; hipCtxGetApiVersion(c, &v); hipCtxGetApiVersion(c, p); }",
+        "void f(int* p) { int v; hipCtxGetApiVersion(c, HIP_API_VERSION_POINTER(&v));"
+        " hipCtxGetApiVersion(c, HIP_API_VERSION_POINTER(p)); }",
+    ),
+    (
+        COMPLEX + "a = a * b / *z + 2 * a*-b; if (s) z[1] = (a + b * a) / hipConjf(b); }",
+        COMPLEX + "a = hipCdivf(hipCmulf(a, b), *z) + hipCmulf(2 * a,-b);"
+        " if (s) z[1] = hipCdivf((a + hipCmulf(b, a)), hipConjf(b)); }",
+    ),
+    (
+        "void f(hipDoubleComplex* z, hipDoubleComplex w) { z[hipBlockIdx_x] *= w / w; }",
+        "void f(hipDoubleComplex* z, hipDoubleComplex w) {"
+        " z[blockIdx.x] = hipCmul(z[blockIdx.x], hipCdiv(w, w)); }",
+    ),
+    (
+        "void f() {\n#ifdef __HCC__\nif (g()) { return; }\n#endif\nh();\n}\n",
+        "void f() {\n#ifdef __HIP_PLATFORM_AMD__\nif (g()) { return; }\n#endif\nh();\n}\n",
+    ),
     ("int a = __any(b);", "int a = __any_sync(__activemask(), b);"),
     (
         f"#if __HIP__\n__hip_pinned_shadow__\n#endif\n{TEXTURE}{BIND}auto v = tex2D(t, 0, 0);",
@@ -123,6 +143,19 @@ def test_rewrites(tree, old, new, line_end):
         ("int hipArray = 2, b = hipArray * 3;", ""),
         ("#if __HCC__\nf();\n#else\nassert(g());\n#endif\n", "another branch runs"),
         ("#ifdef __HCC__\npassed(); return 0;\n#endif\n", "may only skip"),
+        (
+            "void f() {\n#ifdef __HCC__\nfree(p); return;\n#endif\nassert(g());\n}\n",
+            "may only skip",
+        ),
+        ("#ifdef __HCC__\nskipTest = true;\n#endif\n", "may only skip"),
+        (COMPLEX + "if (s) *z = a * s + b.x * a / 2 + (float)n * b; a *= hipCabsf(b); }", ""),
+        ("hipComplex z, w;\n#define K(T, w) void k(T* z, int n) { g(w * w); }\n", ""),
+        (COMPLEX + "a = g(s) * b; }", "if both operands are complex"),
+        (COMPLEX + "z[i++] *= a; }", "if both operands are complex"),
+        ("hipComplex operator*(hipComplex, hipComplex);\n" + COMPLEX + "a = a * b; }", ""),
+        ("void f() { unsigned int v; hipCtxGetApiVersion(c, &v); hipCtxGetApiVersion(c, 0); }", ""),
+        (f"#if CUDA_VERSION < CUDA_12000\n{TEXTURE}{BIND}#endif\n", ""),
+        ("hipPointerAttribute_t a; bool b = 0 != a.memoryType;", "numbered anew"),
         ("#ifdef __HCC__\nhc::f();\n#endif\n", "hcc's own library"),
         ("#if __HIP_ARCH_GFX908__\nf();\n#endif\n", "particular GPUs"),
         ("__hip_pinned_shadow__ int v;", "__managed__"),
@@ -156,8 +189,26 @@ def test_our_catch2_headers_get_no_include_flag(hit, tree):
     assert hit("port", tree).stdout == ""
 
 
+def test_a_self_built_tree_gets_no_block_and_its_own_headers_count(hit, tree):
+    tree.write("CMakeLists.txt", "project(theirs)\nadd_subdirectory(unit)\n")
+    tree.write("include/hip_test_common.hh", HIP + "#include <catch.hpp>\n#include <sstream>\n")
+    tree.write("unit/CMakeLists.txt", "")
+    tree.write("unit/shared.hh", "#include <hip_test_common.hh>\n")
+    tree.write("unit/a.cc", '#include "shared.hh"\nTEST_CASE("a") { assert(std::stringstream()); }')
+    tree.write("unit/child.cc", "int main() {}\n")
+    assert hit("lint", tree).stdout == hit("lint", tree / "unit").stdout == ""
+
+
+def test_a_deprecated_function_stays_in_its_own_test(hit, tree):
+    text = "int e = hipFreeHost(p) + hipHostAlloc(&p, 1, 0);\n"
+    path = tree.write("hipFreeHost.cpp", text)
+    hit("port", "--write", path)
+    assert path.read_text() == text.replace("hipHostAlloc", "hipHostMalloc")
+
+
 OLD_PROGRAM = r"""
 #include <hip/hip_runtime.h>
+#include <hip/hip_complex.h>
 #include <cfenv>
 #include <random>
 texture<float, 1> table;
@@ -209,6 +260,11 @@ int main() {
   int2 low(1, 5), high(2, 6), mixed(2, 0);
   assert((low < high) && !(low < mixed) && (high >= mixed) && !(low && mixed) && !mixed == false);
   assert(int3{7}.z == 7);
+  hipComplex z = make_hipComplex(1, 2), w = make_hipComplex(0, 1);
+  z *= w * w / w;
+  assert(z.x == -2 && z.y == 1);
+  int version;
+  static_assert(sizeof hipCtxGetApiVersion(nullptr, &version), "");
   float *data, values[] = {0, 1, 2, 3};
   hipMalloc(&data, sizeof values);
   hipMemcpy(data, values, sizeof values, hipMemcpyDefault);
@@ -257,6 +313,30 @@ def test_verify_withholds_what_breaks_a_test_and_lists_what_fails_to_build(hit, 
     ):
         assert line in outcome.stderr
     assert "hit-port-" not in outcome.stderr
+
+
+def test_verify_tells_the_gpus_of_a_list_apart(hit, tree):
+    def source(name, value):
+        body = f"#include <stdlib.h>\n#define NAME(x) #x\nint main() {{ return {value}; }}\n"
+        build = "BUILD_CMD: %t %cc %S/%s -o %T/%t"
+        return tree.source(f"{name}.c", build, "TEST: %t EXPECT_EXIT 0", body=body)
+
+    on_gfx906 = "getenv(\"HIT_CPU_ARCH\")[3] == '9'"
+    broken = source("broken", f"{on_gfx906} ? 0 : NAME(hipGridDim_x)[0] != 'h'")
+    mended = source("mended", f"{on_gfx906} ? 0 : NAME(hipGridDim_x)[0] == 'h'")
+    words = ("--verify", "--write", "--platform", "cpu", "--arch", "gfx906,gfx1030")
+    outcome = hit("port", *words, tree)
+    assert ["hipGridDim_x" in each.read_text() for each in (broken, mended)] == [True, False]
+    assert "mended: directed_tests/mended.tst [gfx1030]" in outcome.stderr
+    assert "withheld, as directed_tests/broken.tst [gfx1030] passes" in outcome.stderr
+    assert "3 of 4 passed before, and 4 of 4 passed after" in outcome.stderr
+
+
+def test_verify_takes_a_tree_whose_tests_are_all_excluded(hit, tree):
+    lines = ("BUILD: %t %s EXCLUDE_HIP_PLATFORM all", "TEST: %t")
+    tree.source("a.cpp", *lines, body="int e = hipFreeHost(p);\n")
+    outcome = hit("port", "--verify", "--platform", "cpu", tree)
+    assert (outcome.status, "0 of 0 passed" in outcome.stderr) == (0, True)
 
 
 def test_verify_needs_a_toolchain_but_no_tests(hit, tree):
