@@ -24,7 +24,10 @@ def cases_in(source: Path) -> Cases | None:
     if any(name.startswith(_OTHER_FRAMEWORKS) for each in unit for name in _includes(each)):
         return None
     files = [each for each in unit if re.search("TEST_CASE|SCENARIO", _text(each))]
-    codes = [_code(each) for each in dict.fromkeys([source, *files]) if files]
+    cases = catch2.cases_in([_text(source)])
+    if not files or (files == [source] and cases.written):
+        return cases if files else None
+    codes = [_code(each) for each in dict.fromkeys([source, *files])]
     makers = {word for code in codes for word in filter(_CASE.fullmatch, code.vocabulary())}
     plain, pending = set(makers), list(makers)
     for word in pending:
@@ -41,7 +44,6 @@ def cases_in(source: Path) -> Cases | None:
     }
     if not uses:
         return None
-    cases = catch2.cases_in([_text(source)])
     has_more = any(code is not codes[0] or word not in plain for code, word in uses)
     return replace(cases, may_be_more=cases.may_be_more or has_more)
 
