@@ -84,27 +84,6 @@ def is_guard(code: Code, branch: Branch) -> bool:
     return is_negated and len(words) <= 6 and first is not None and first.macro in words[1:]
 
 
-def is_compiled(code: Code, index: int, vendor: Vendor) -> Truth:
-    branch = branch_at(code, index)
-    return _compiled(code, vendor)[branch] if branch else True
-
-
-def may_be_compiled(code: Code, index: int, *vendors: Vendor) -> bool:
-    """For any of these vendors, or with none named, for either."""
-    return any(is_compiled(code, index, each) is not False for each in vendors or ("amd", "nvidia"))
-
-
-@cache
-def _compiled(code: Code, vendor: Vendor) -> dict[Branch, Truth]:
-    truths: dict[Branch, Truth] = {}
-    for branch in branches(code):
-        if branch is branch.group[0]:
-            outer = truths[branch.outer] if branch.outer else True
-            for each, truth in taken(code, branch.group, macros_of(code, vendor)).items():
-                truths[each] = _all([outer, truth])
-    return truths
-
-
 @cache
 def macros_of(code: Code, vendor: Vendor) -> dict[str, int]:
     """Their values, with 0 for those that are not defined."""
@@ -135,8 +114,8 @@ def taken(code: Code, group: list[Branch], macros: Mapping[str, int]) -> dict[Br
             span = range(line.start + 2, line.stop)
             holds = _truth(code, span, macros) if len(span) < _LONGEST_CONDITION else None
             holds = _not(holds) if line.keyword == "ifndef" else holds
-        truths[branch] = _all([is_open, holds])
-        is_open = _all([is_open, _not(holds)])
+        truths[branch] = all_of([is_open, holds])
+        is_open = all_of([is_open, _not(holds)])
     return truths
 
 
@@ -144,7 +123,7 @@ def _not(truth: Truth) -> Truth:
     return None if truth is None else not truth
 
 
-def _all(truths: list[Truth]) -> Truth:
+def all_of(truths: list[Truth]) -> Truth:
     return False if False in truths else None if None in truths else True
 
 
@@ -154,7 +133,7 @@ def _truth(code: Code, span: range, macros: Mapping[str, int]) -> Truth:
         if cuts:
             edges = zip([span.start, *(cut + 2 for cut in cuts)], [*cuts, span.stop], strict=True)
             parts = [_truth(code, range(*edge), macros) for edge in edges]
-            return _all(parts) if sign == "&" else _not(_all(list(map(_not, parts))))
+            return all_of(parts) if sign == "&" else _not(all_of(list(map(_not, parts))))
     words = code.words(span)
     if words[:1] == ["("] and code.partner[span.start] == span[-1]:
         return _truth(code, span[1:-1], macros)

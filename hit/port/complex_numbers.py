@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from hit.port.branches import may_be_compiled
 from hit.port.findings import Edit, Finding, insert
 from hit.port.forms import COORDINATES
+from hit.port.liveness import may_be_compiled
 from hit.port.project import Project, Source
 from hit.port.scopes import has_type, is_declared_at
 from hit.scan.code import NOWHERE, Code
@@ -67,7 +67,7 @@ def _may_start_a_term(code: Code, index: int) -> bool:
 
 
 def _declares_a_pointer(code: Code, index: int) -> bool:
-    if code.word(index + 1) != "*" or not code.is_name(index):
+    if code.word(index + 1) != "*" or not (code.is_name(index) and code.is_name(index + 2)):
         return False
     is_typed = _kind_of_name(code, index) == _UNKNOWN and is_declared_at(code, index + 2)
     return is_typed or code.word(index) in _TYPE_NAMES

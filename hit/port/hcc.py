@@ -1,6 +1,7 @@
 """Brings back the code that hcc's macros hide, and replaces hcc's attributes."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hit.port import forms
 from hit.port.branches import Branch, branch_at, branches, is_of_hcc, macros_of, taken
@@ -21,12 +22,28 @@ _LEAVING = {"return", "exit", "passed", "continue", "goto"}
 _BEFORE_THE_TYPE = ('"C"', "extern", "public", "private", "protected", ":")
 
 
+class _Hidden(NamedTuple):
+    """A group of branches in which hcc's macros hide code."""
+
+    first_use: int
+    macros: dict[str, int]
+    """As the last hcc had them."""
+    edits: tuple[Edit, ...]
+    obstacle: str
+
+
+def macros_brought_back(code: Code, group: list[Branch]) -> dict[str, int]:
+    """The values that this group's conditions will seem to have on AMD."""
+    hidden = _hidden_in(code, group)
+    return hidden.macros if hidden and not hidden.obstacle else {}
+
+
 def hcc_forms(source: Source) -> Iterator[Finding]:
     code = source.code
     if any(map(is_of_hcc, code.vocabulary())):
         for branch in branches(code):
-            if branch is branch.group[0]:
-                yield from _hidden_code(source, branch.group)
+            if branch is branch.group[0] and (hidden := _hidden_in(code, branch.group)):
+                yield _finding_for(source, hidden)
     yield from _attributes(source)
     yield from _pinned_shadows(source)
 
@@ -37,26 +54,29 @@ def _uses_hcc_library(code: Code) -> bool:
         for name in ("hc", "concurrency", "Concurrency")
         for index in code.find(name)
     )
-    return is_named or any(word.startswith("hipHccGet") for word in code.vocabulary())
+    includes = (line for line in code.lines if line.keyword == "include")
+    headers = ("".join(code.words(range(e.start + 2, e.stop))).strip('<">') for e in includes)
+    is_included = any(name in forms.HCC_HEADERS for name in headers)
+    return is_named or is_included or any(w.startswith("hipHccGet") for w in code.vocabulary())
 
 
-def _hidden_code(source: Source, group: list[Branch]) -> Iterator[Finding]:
+def _hidden_in(code: Code, group: list[Branch]) -> _Hidden | None:
     """The conditions get the value that they had under the last hcc, unless a check is lost."""
-    code, today = source.code, macros_of(source.code, "amd")
+    today = macros_of(code, "amd")
     lines = [each.line for each in group]
     uses = [i for e in lines for i in range(e.start, e.stop) if is_of_hcc(code.word(i))]
     if not uses or not code.macros.isdisjoint(map(code.word, uses)):
-        return
+        return None
     once = {code.word(i): _LAST_WORKWEEK if "week" in code.word(i) else 1 for i in uses}
     before, after = taken(code, group, today), taken(code, group, today | once)
     gained = [each for each in group if _CHANCE[after[each]] > _CHANCE[before[each]]]
     lost = [each for each in group if _CHANCE[after[each]] < _CHANCE[before[each]]]
     if not gained:
-        return
+        return None
     edits = [_for_amd(code, line) for line in lines]
     words = {word for each in gained for word in code.words(each.body)}
     architectures = {name for name in once if "GFX" in name}
-    if _uses_hcc_library(code) or any(each.name in forms.HCC_HEADERS for each in source.includes):
+    if _uses_hcc_library(code):
         obstacle = "the file uses hcc's own library"
     elif any(word.startswith(_ONLY_SOME_GPUS) for word in words) or (
         len(architectures) == 1 and architectures != {"__HIP_ARCH_GFX803__"}
@@ -68,12 +88,15 @@ def _hidden_code(source: Source, group: list[Branch]) -> Iterator[Finding]:
         obstacle = "it may only skip a test"
     else:
         obstacle = "the condition is too intricate" if None in edits else ""
-    message = f"{code.word(uses[0])} went with hcc, so the code under it is never compiled"
-    offset, advice = code.tokens[uses[0]].start, "test __HIP_PLATFORM_AMD__"
-    if obstacle:
-        yield Finding(source, offset, message, f"{advice} or delete it, by hand: {obstacle}")
-    else:
-        yield Finding(source, offset, message, advice, tuple(e for i in edits for e in i or ()))
+    return _Hidden(uses[0], once, tuple(e for each in edits for e in each or ()), obstacle)
+
+
+def _finding_for(source: Source, hidden: _Hidden) -> Finding:
+    token, advice = source.code.tokens[hidden.first_use], "test __HIP_PLATFORM_AMD__"
+    message = f"{token.text} went with hcc, so the code under it is never compiled"
+    if hidden.obstacle:
+        advice += f" or delete it, by hand: {hidden.obstacle}"
+    return Finding(source, token.start, message, advice, () if hidden.obstacle else hidden.edits)
 
 
 def _does_work(code: Code, branch: Branch) -> bool:

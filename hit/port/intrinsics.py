@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hit.port.branches import Vendor, may_be_compiled
+from hit.port.branches import Vendor
 from hit.port.findings import Finding, insert, replace
+from hit.port.liveness import may_be_compiled
 from hit.port.preamble import definitions
 from hit.port.project import Project, Source
 from hit.port.scopes import is_declared_at

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from hit.port import forms
-from hit.port.branches import may_be_compiled
 from hit.port.coordinates import coordinate
 from hit.port.findings import Edit, Finding, insert, replace
+from hit.port.liveness import may_be_compiled
 from hit.port.project import Project, Source
 from hit.scan.code import NOWHERE, Code, PreprocessorLine
 

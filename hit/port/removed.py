@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hit.port.branches import branch_at, may_be_compiled
+from hit.port.branches import branch_at
 from hit.port.findings import Edit, Finding, delete, insert, replace, replace_all
+from hit.port.liveness import may_be_compiled
 from hit.port.preamble import definitions
 from hit.port.project import Project, Source
 from hit.port.scopes import declarators, has_type, is_declared_at, operand_start

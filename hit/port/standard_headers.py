@@ -6,8 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from hit.port import forms
-from hit.port.branches import branch_at, is_compiled, may_be_compiled
+from hit.port.branches import branch_at
 from hit.port.findings import Finding
+from hit.port.liveness import is_compiled, may_be_compiled
 from hit.port.preamble import at_the_top, is_copied_in
 from hit.port.project import Project, Source
 from hit.port.scopes import is_declared_at, is_on_the_device

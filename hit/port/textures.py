@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hit.port.branches import may_be_compiled
 from hit.port.findings import Edit, Finding, delete, insert, replace, replace_all
+from hit.port.liveness import may_be_compiled
 from hit.port.preamble import definitions
 from hit.port.project import Project, Source
 from hit.port.scopes import has_type

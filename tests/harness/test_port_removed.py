@@ -105,6 +105,10 @@ REWRITES = [
         "void f() {\n#ifdef __HCC__\nif (g()) { return; }\n#endif\nh();\n}\n",
         "void f() {\n#ifdef __HIP_PLATFORM_AMD__\nif (g()) { return; }\n#endif\nh();\n}\n",
     ),
+    (
+        "#ifdef __HCC__\nint a = p.gcnArch;\n#endif\n",
+        "#ifdef __HIP_PLATFORM_AMD__\nint a = gcnArchOf(p.gcnArchName);\n#endif\n",
+    ),
     ("int a = __any(b);", "int a = __any_sync(__activemask(), b);"),
     (
         f"#if __HIP__\n__hip_pinned_shadow__\n#endif\n{TEXTURE}{BIND}auto v = tex2D(t, 0, 0);",
@@ -150,6 +154,7 @@ def test_rewrites(tree, old, new, line_end):
         ("#ifdef __HCC__\nskipTest = true;\n#endif\n", "may only skip"),
         (COMPLEX + "if (s) *z = a * s + b.x * a / 2 + (float)n * b; a *= hipCabsf(b); }", ""),
         ("hipComplex z, w;\n#define K(T, w) void k(T* z, int n) { g(w * w); }\n", ""),
+        (COMPLEX + "a = b *", ""),
         (COMPLEX + "a = g(s) * b; }", "if both operands are complex"),
         (COMPLEX + "z[i++] *= a; }", "if both operands are complex"),
         ("hipComplex operator*(hipComplex, hipComplex);\n" + COMPLEX + "a = a * b; }", ""),
