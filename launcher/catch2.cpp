@@ -47,7 +47,11 @@ class Watcher : public CaseWatcher {
  public:
   void read_line(std::string_view line) override {
     const auto has = [&](std::string_view mark) { return line.find(mark) != npos; };
-    if (message_ && line.find_first_not_of(' ') != npos && message_->size() < kLongestMessage) {
+    // Catch2 ends a message with an empty line, which we never see, and then with a rule.
+    const bool is_rule = line.find_first_not_of(" =-.") == npos;
+    const bool is_summary = has("All tests passed (") || has("test cases: ");
+    if (message_ && !is_summary && !is_rule && !has("HIP_SKIP_THIS_TEST") &&
+        message_->size() < kLongestMessage) {
       line.remove_prefix(line.find_first_not_of(' '));
       message_->append(message_->empty() ? "" : " ").append(line.substr(0, kLongestMessage));
       return;
@@ -61,9 +65,10 @@ class Watcher : public CaseWatcher {
       reason_ = line.substr(at + kReason.size(), kLongestMessage);
     } else if (has("HIP_SKIP_THIS_TEST")) {
       skip_ = reason_;
-    } else if (has("All tests passed (") || has("test cases: ")) {
+    } else if (is_summary) {
       has_summary_ = true;
-      has_failed_ |= has(" failed") && !has(" failed as expected");
+      // A failure that the summary doesn't count is a child's.
+      has_failed_ |= has(" failed") ? !has(" failed as expected") : !failure_.empty();
     }
     has_started_ |= has("Filters: ");
   }

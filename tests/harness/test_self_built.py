@@ -57,6 +57,8 @@ FILES = {
         #else
         #include <catch2/catch.hpp>
         #endif
+        #include <sys/wait.h>
+        #include <unistd.h>
         #include <cstdio>
         #include <cstdlib>
         inline void skip() { puts("Skipping test. Reason: no room\nHIP_SKIP_THIS_TEST"); }
@@ -81,6 +83,8 @@ FILES = {
         TEST_CASE("failed: skips and exits") { CHECK(false); skip(); exit(0); }
         TEST_CASE("failed: exits as a skip") { exit(127); }
         TEST_CASE("crashed") { abort(); }
+        TEST_CASE("passed: may fail", "[!mayfail]") { CHECK(false); }
+        TEST_CASE("failed: in a child") { if (!fork()) { CHECK(false); exit(0); } wait(nullptr); }
     """,
     "unit/a/uses.cc": """
         #include <hip/hip_runtime.h>
@@ -153,7 +157,7 @@ def test_each_case_gets_its_true_verdict(theirs):
     assert {name: test["status"] for name, test in cases.items()} == {
         name: name.partition(":")[0] for name in cases
     }
-    assert (done.status, len(cases)) == (1, 9)
+    assert (done.status, len(cases)) == (1, 11)
     assert cases["skipped"]["reason"] == "no room"
     assert "verdicts.cc:7: FAILED: REQUIRE( 1 == 2 )" in cases["failed: after a skip"]["reason"]
     assert "broken.cc:3:29: error: use of undeclared" in cases["build-failed"]["reason"]

@@ -23,6 +23,7 @@ struct Sequence final : Operation {
   void enqueue(Stream& stream) const override;
 
   std::vector<Part> parts;
+  std::vector<std::shared_ptr<void>> user_objects;  // held until it has run
 
  private:
   hipGraphNodeType type_;

@@ -18,6 +18,8 @@ struct Step {
   bool enabled = true;
 };
 
+using UserObjects = std::vector<std::shared_ptr<void>>;
+
 struct Executable : Object {
   static constexpr hipError_t kBadHandle = hipErrorInvalidValue;
 
@@ -31,10 +33,11 @@ struct Executable : Object {
   unsigned long long flags = 0;
   std::vector<size_t> order;
   std::unordered_map<hipGraphNode_t, size_t> position_of;
-  std::vector<std::shared_ptr<void>> user_objects;
+  UserObjects user_objects;
+  Point last_launch;
 };
 
-void collect_user_objects(const Graph& graph, std::vector<std::shared_ptr<void>>& found) {
+void collect_user_objects(const Graph& graph, UserObjects& found) {
   for (const auto& [handle, share] : graph.shares) found.push_back(share.resource);
   for (const Node* node : graph.nodes) {
     if (node->child != nullptr) collect_user_objects(*get<Graph>(node->child), found);
@@ -72,7 +75,8 @@ std::vector<size_t> running_order(const std::vector<Step>& steps) {
   return order;
 }
 
-OperationPtr in_order(const std::vector<Step>& steps, const std::vector<size_t>& order) {
+std::shared_ptr<Sequence> in_order(const std::vector<Step>& steps,
+                                   const std::vector<size_t>& order) {
   const auto sequence = std::make_shared<Sequence>(hipGraphNodeTypeGraph);
   std::vector<size_t> position_of(steps.size());
   for (const size_t i : order) {
@@ -165,6 +169,7 @@ void Sequence::enqueue(Stream& stream) const {
     for (const Part& part : parts) {
       if (part.operation) part.operation->enqueue(stream);
     }
+    if (!user_objects.empty()) stream.enqueue([held = user_objects] {});
     return;
   }
   const check::Tasks before_all = stream.last_tasks;
@@ -179,7 +184,7 @@ void Sequence::enqueue(Stream& stream) const {
   }
   all.insert(all.end(), ends.begin(), ends.end());
   stream.last_tasks = std::move(all);
-  stream.enqueue(nullptr);
+  stream.enqueue([held = user_objects] {});
 }
 
 OperationPtr flatten_graph(const Graph& graph) {
@@ -239,15 +244,19 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream_handle) {
     const auto stream = get_stream(stream_handle);
     const bool is_captured = is_capturing(*stream);
     const bool frees_leftovers = (executable->flags & hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+    const bool uses_own_memory =
+        std::any_of(executable->steps.begin(), executable->steps.end(),
+                    [](const Step& step) { return owns_memory(*step.operation); });
+    require(!is_captured || !uses_own_memory, hipErrorNotSupported);
+    // Two launches would share its addresses.
+    if (uses_own_memory) stream->enqueue(nullptr, {executable->last_launch});
     for (const Step& step : executable->steps) {
-      require(!is_captured || !owns_memory(*step.operation), hipErrorNotSupported);
       prepare_memory(*step.operation, *stream, frees_leftovers);
     }
-    submit(*stream, in_order(executable->steps, executable->order));
-    // The launch holds them too, until it has run.
-    if (!executable->user_objects.empty() && !is_captured) {
-      stream->enqueue([held = executable->user_objects] {});
-    }
+    const auto launch = in_order(executable->steps, executable->order);
+    launch->user_objects = executable->user_objects;
+    submit(*stream, launch);
+    if (uses_own_memory) executable->last_launch = stream->end();
   });
 }
 
@@ -270,7 +279,7 @@ hipError_t hipGraphNodeGetEnabled(hipGraphExec_t executable, hipGraphNode_t node
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
-  std::vector<std::shared_ptr<void>> dropped;  // Their destructors run outside the lock.
+  UserObjects dropped;  // Their destructors run outside the lock.
   return api([&] {
     dropped.swap(get<Executable>(executable)->user_objects);
     destroy_handle(executable);
@@ -287,5 +296,6 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphN
     *result = compare_steps(executable->steps, fresh, *error_node);
     require(*result == hipGraphExecUpdateSuccess, hipErrorGraphExecUpdateFailure);
     for (size_t i = 0; i < fresh.size(); ++i) executable->steps[i].operation = fresh[i].operation;
+    collect_user_objects(*get<Graph>(graph), executable->user_objects);
   });
 }

@@ -96,7 +96,7 @@ struct Allocate final : Operation {
   hipGraphNodeType type() const override { return hipGraphNodeTypeMemAlloc; }
   void enqueue(Stream& stream) const override { memory->allocate_in(stream); }
 
-  hipMemAllocNodeParams parameters;
+  hipMemAllocNodeParams parameters;  // As in ROCm, its accessDescs is the program's own pointer.
   GraphMemoryPtr memory;
 };
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/graphs/capture.h"
+#include "runtime/memory/virtual_memory.h"
 #include "runtime/textures/array.h"
 
 namespace hit::runtime {
@@ -41,6 +42,7 @@ Box locate(const Place& named, const hipExtent& size, bool on_device) {
     box.owner = nullptr;
   }
   require(box.owner || (reach <= PTRDIFF_MAX && (!on_device || is_mapped(place.pointer))));
+  require(box.owner || !is_reserved(place.pointer));
   box.start = static_cast<char*>(const_cast<void*>(place.pointer)) + offset;
   return box;
 }

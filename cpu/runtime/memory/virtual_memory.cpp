@@ -1,5 +1,7 @@
 // Addresses and memory that a program gets apart, and joins itself. The host's own page tables do
 // the work, so a kernel that touches what is unmapped or closed to it faults, as on a GPU.
+#include "runtime/memory/virtual_memory.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -151,6 +153,12 @@ void destroy_if_unused(const PhysicalMemory& memory) {
 }
 
 }  // namespace
+
+bool hit::runtime::is_reserved(const void* pointer) {
+  char* address = static_cast<char*>(const_cast<void*>(pointer));
+  const auto next = reservations.upper_bound(address);
+  return next != reservations.begin() && address < std::prev(next)->first + std::prev(next)->second;
+}
 
 hipError_t hipMemGetAllocationGranularity(size_t* granularity,
                                           const hipMemAllocationProp* properties,

@@ -53,6 +53,20 @@ TEST_F(GraphResources, EachLaunchAllocatesAndFrees) {
   EXPECT_EQ(hipGraphInstantiateWithFlags(&executable, graph, 0), hipErrorNotSupported);
 }
 
+TEST_F(GraphResources, LaunchesThatShareAddressesTakeTurns) {
+  hipGraphExec_t executable = instantiate(capture(true));
+  hipStream_t other = new_stream(hipStreamNonBlocking);
+  *result = 0;
+  Gate gate(stream);
+  EXPECT_OK(hipGraphLaunch(executable, stream));
+  EXPECT_OK(hipGraphLaunch(executable, other));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_EQ(hipStreamQuery(other), hipErrorNotReady);
+  gate.open();
+  EXPECT_OK(hipStreamSynchronize(other));
+  EXPECT_EQ(*result, 0x07070707);
+}
+
 TEST_F(GraphResources, UnfreedMemoryOutlivesItsGraphAndStopsASecondLaunch) {
   hipGraph_t graph = capture(false);
   hipGraphExec_t executable = instantiate(graph);

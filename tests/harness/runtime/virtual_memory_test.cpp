@@ -92,6 +92,7 @@ TEST_F(VirtualMemory, IsClosedUntilAccessIsGiven) {
   EXPECT_OK(hipMemGetAccess(&flags, &properties.location, start));
   EXPECT_EQ(flags, 0U);
   EXPECT_EQ(hipMemset(start, 0, 1), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemcpy(device_memory(1), start, 1, hipMemcpyDefault), hipErrorInvalidValue);
   EXPECT_OK(hipMemUnmap(start, page));
   EXPECT_OK(hipMemRelease(handle));
 }
