@@ -4,6 +4,7 @@
 # ruff: noqa: RUF009
 
 import argparse
+import os
 import re
 import shlex
 import sys
@@ -221,9 +222,14 @@ class RunConfig:
         running = ("jobs", "jobs_per_gpu", "no_build", "debug", "retries", "repeat", "fail_fast")
         writing = ("bless", "coverage", *REPORTS)
         kept = self.without(*selecting, *running, *writing, "test_arguments", "verbose")
-        # A submitting host may have no GPU.
-        start = [*program(), *replace(kept, slurm=min(self.slurm, 1)).words()]
-        return shlex.join(start), shlex.join(["-v", *self.words_for_tests()])
+        kept = replace(
+            kept,
+            # It may be typed in any folder. The other paths are absolute already.
+            operands=tuple(map(os.path.abspath, self.operands)),
+            build=self.build and os.path.abspath(self.build),
+            slurm=min(self.slurm, 1),  # A submitting host may have no GPU.
+        )
+        return shlex.join([*program(), *kept.words()]), shlex.join(["-v", *self.words_for_tests()])
 
 
 OPTIONS: dict[str, Option] = {f.name: f.metadata[""] for f in fields(RunConfig) if f.metadata}
@@ -237,6 +243,7 @@ def add_options(parser: argparse._ActionsContainer, *groups: str) -> None:
 
 
 def program() -> list[str]:
-    """The words that start this hit."""
-    is_module = sys.argv[0].endswith("__main__.py")
-    return [sys.executable, str(resources.ROOT / "bin/hit")] if is_module else sys.argv[:1]
+    """The words that start this hit, from any folder."""
+    if sys.argv[0].endswith("__main__.py"):
+        return [sys.executable, str(resources.ROOT / "bin/hit")]
+    return [os.path.abspath(sys.argv[0])]
