@@ -9,8 +9,11 @@ from pathlib import Path
 from hit.errors import HitError
 from hit.report import is_on_github
 from hit.report.baseline import DEFAULT_TOLERANCE, Comparison, baselines_for, compare, has_failed
-from hit.report.differences import side_by_side, since_baseline
-from hit.report.github import Shield
+from hit.report.covered_lines import coverage_totals
+from hit.report.differences import over_time, side_by_side, since_baseline
+from hit.report.github import Shield, summarise_report
+from hit.report.headline import headline, headline_text
+from hit.report.history import histories
 from hit.report.results import Run
 from hit.report.results_file import read_runs
 from hit.report.series_file import is_series
@@ -47,23 +50,35 @@ def main(arguments: argparse.Namespace) -> int:
     comparisons = _compare(runs, _read_runs(arguments.baseline), arguments.tolerance)
     are_written = write_reports(runs, comparisons, reports)
 
-    shield = Shield(sys.stdout) if is_on_github() else None
-    if shield:
-        shield.put_up()
-    for run in runs:
-        Terminal(sys.stdout, verbose=False).summary([run])
+    _show(runs, comparisons)
+    if not are_written:
+        return 2
+    return int(any(has_failed(run, comparisons.get(index)) for index, run in enumerate(runs)))
+
+
+def _show(runs: list[Run], comparisons: dict[int, Comparison]) -> None:
     lines = side_by_side(runs) if len(runs) > 1 else []
-    for index, run in enumerate(runs) if arguments.baseline else ():
+    for history in histories(runs, comparisons):
+        lines += over_time(history)
+    for index, run in enumerate(runs) if comparisons else ():
         if index in comparisons:
             lines += since_baseline(run, comparisons[index])
         else:
             lines += ["", f"{run.title} has no baseline, so all of its failures count"]
-    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+    shield = Shield(sys.stdout) if is_on_github() else None
+    if shield:
+        shield.put_up()
+    for run in runs:
+        coverage = coverage_totals(run.coverage) if run.coverage else ""
+        Terminal(sys.stdout, verbose=False).summary([run], coverage)
+    clauses = headline(runs, comparisons)
+    if lines:
+        print(*lines, "", f"hit report: {headline_text(clauses)}", sep="\n")
     if shield:
         shield.take_down()
-    if not are_written:
-        return 2
-    return int(any(has_failed(run, comparisons.get(index)) for index, run in enumerate(runs)))
+        totals = [run.summary for run in runs]
+        summarise_report(clauses[0].tone, headline_text(clauses), totals + lines)
 
 
 def _percentage(text: str) -> float:

@@ -16,6 +16,7 @@ from hit.plan.request import Request
 from hit.platforms.machine import arch_of_each_run
 from hit.platforms.table import PLATFORMS
 from hit.report import is_on_github
+from hit.report.covered_lines import coverage_totals
 from hit.report.events import Reporter, RunsEnded
 from hit.report.results import Run
 from hit.report.terminal import Terminal
@@ -162,10 +163,12 @@ def _report(
     runs = [ending.run for ending in endings]
     status = max(ending.status for ending in endings)
     error = next(filter(None, (ending.error for ending in endings)), None)
-    are_written = write_reports(runs, {}, config.reports)
     totals: str | None = ""
-    if counts and config.coverage and endings[0].hipcc and not (status or error):
-        totals = _write_coverage(counts, config.coverage, endings[0].hipcc)
+    try:
+        if counts and config.coverage and endings[0].hipcc and not (status or error):
+            totals = _add_coverage(runs, counts, config.coverage, endings[0].hipcc)
+    finally:  # Ctrl-C while lines are counted must not cost the run its reports.
+        are_written = write_reports(runs, {}, config.reports)
     for printer in printers:
         printer(RunsEnded(runs, totals or ""))
     if error:
@@ -174,7 +177,7 @@ def _report(
     return status or (int(has_failed) if are_written and totals is not None else 2)
 
 
-def _write_coverage(counts: Path, file: Path, hipcc: Path) -> str | None:
+def _add_coverage(runs: list[Run], counts: Path, file: Path, hipcc: Path) -> str | None:
     """Returns the totals, or None after an error, which must not cost the run its summary."""
     from hit.report.coverage import Coverage
 
@@ -183,5 +186,8 @@ def _write_coverage(counts: Path, file: Path, hipcc: Path) -> str | None:
     except (HitError, OSError) as error:
         print(f"hit: error: {error}", file=sys.stderr)
         return None
+    files = coverage.files()
+    for run in runs:
+        run.coverage = files
     is_written = write_report("coverage", file, os.fsencode(coverage.lcov()))
-    return coverage.totals() if is_written else None
+    return coverage_totals(files) if is_written else None

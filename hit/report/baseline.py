@@ -2,8 +2,10 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 from hit.report.results import Measurement, Result, Run, Status
 
@@ -37,19 +39,38 @@ class Change:
     @property
     def percent(self) -> str:
         before, now = self.before.median, self.now.median
-        return f"{(now - before) / abs(before):+.0%}" if before else "from 0"
+        if not before:
+            return "from 0" if now else "+0%"
+        return f"{(now - before) / abs(before):+.0%}".replace("-0%", "+0%")
+
+
+class Figure(NamedTuple):
+    """A figure that only one of the two sides has."""
+
+    test: str
+    measurement: Measurement
 
 
 @dataclass(frozen=True)
 class Comparison:
     """How a run differs from its baseline."""
 
-    baseline: Run
+    baselines: list[Run]
+    before: dict[str, Result]
+    """The baseline's verdicts, by name."""
     newly_failing: list[Result]
     mended: list[Result]
     no_longer_run: list[str]
     """They ran then, and are now skipped, excluded or absent."""
+    unfinished: list[str]
+    """They ran then, and this run ended before it reached a verdict on them."""
     figures: list[Change]
+    new_figures: list[Figure]
+    gone_figures: list[Figure]
+
+    @property
+    def baseline(self) -> Run:
+        return self.baselines[-1]
 
     def figures_that_are(self, trend: Trend) -> list[Change]:
         return [change for change in self.figures if change.trend is trend]
@@ -72,37 +93,60 @@ def baselines_for(run: Run, candidates: list[Run]) -> list[Run]:
 
 def compare(run: Run, baselines: list[Run], tolerance: float) -> Comparison:
     """Verdicts come from the last baseline; the samples of all are pooled."""
-    baseline = baselines[-1]
-    failed_before = {result.name for result in baseline.failures}
-    ran_now = _names_that_ran(run)
-    pooled = _pooled(baselines)
+    before, pooled = _last_verdicts(baselines), _pooled(baselines)
+    failed_before = {name for name, result in before.items() if result.status.fails_the_run}
+    lost = _names_that_ran(before.values()) - _names_that_ran(run.tests)
+    # `not_run` lacks the tests of a missing shard, and the cases of a program that never started.
+    unfinished = lost - {result.name for result in run.tests} if run.is_unfinished else set()
+    figures = _figures_of(run.tests)
     return Comparison(
-        baseline,
+        baselines,
+        before,
         [result for result in run.failures if result.name not in failed_before],
         [r for r in run.tests if r.name in failed_before and r.status is Status.PASSED],
-        sorted(_names_that_ran(baseline) - ran_now),
+        sorted(lost - unfinished),
+        sorted(unfinished),
         [
-            Change(result.name, before, now, _trend(before, now, tolerance))
-            for result in run.tests
-            for now in result.measurements
-            if (before := pooled.get(_key(result, now)))
+            Change(test, pooled[key], now, _trend(pooled[key], now, tolerance))
+            for key, (test, now) in figures
+            if key in pooled
         ],
+        [figure for key, figure in figures if key not in pooled],
+        _gone([result for result in before.values() if result.name not in unfinished], run),
     )
 
 
-def _names_that_ran(run: Run) -> set[str]:
-    return {r.name for r in run.tests if r.status not in (Status.SKIPPED, Status.EXCLUDED)}
+def _last_verdicts(baselines: list[Run]) -> dict[str, Result]:
+    """An unfinished run says nothing of the tests that it never reached."""
+    verdicts: dict[str, Result] = {}
+    for baseline in baselines:
+        if not baseline.is_unfinished:
+            verdicts.clear()
+        verdicts.update((result.name, result) for result in baseline.tests)
+    return verdicts
 
 
-def _key(result: Result, figure: Measurement) -> _Key:
-    return result.name, figure.name, figure.unit, figure.size
+def _names_that_ran(results: Iterable[Result]) -> set[str]:
+    return {r.name for r in results if r.status not in (Status.SKIPPED, Status.EXCLUDED)}
+
+
+def _figures_of(results: Iterable[Result]) -> list[tuple[_Key, Figure]]:
+    return [
+        ((result.name, each.name, each.unit, each.size), Figure(result.name, each))
+        for result in results
+        for each in result.measurements
+    ]
+
+
+def _gone(before: list[Result], run: Run) -> list[Figure]:
+    present = dict(_figures_of(run.tests))
+    return [figure for key, figure in _figures_of(before) if key not in present]
 
 
 def _pooled(runs: list[Run]) -> dict[_Key, Measurement]:
     alike: dict[_Key, list[Measurement]] = defaultdict(list)
-    for result in (result for run in runs for result in run.tests):
-        for figure in result.measurements:
-            alike[_key(result, figure)].append(figure)
+    for key, figure in _figures_of(result for run in runs for result in run.tests):
+        alike[key].append(figure.measurement)
     return {
         key: replace(figures[0], samples=[sample for each in figures for sample in each.samples])
         for key, figures in alike.items()

@@ -10,6 +10,7 @@ from pathlib import Path
 from hit import resources
 from hit.errors import HitError
 from hit.processes import available_cores
+from hit.report.results import CoveredFile
 
 
 @dataclass
@@ -17,9 +18,14 @@ class _Source:
     """One file's counts, summed over all the binaries that hold code of it."""
 
     lines: Counter[int] = field(default_factory=Counter)
+    lines_by_side: dict[str, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     calls: Counter[str] = field(default_factory=Counter)
     first_lines: dict[str, str] = field(default_factory=dict)
     branches: Counter[tuple[int, ...]] = field(default_factory=Counter)
+
+    def ran_and_missed(self, side: str) -> tuple[list[int], list[int]]:
+        counts = self.lines_by_side[side]
+        return sorted(+counts), sorted(line for line in counts if not counts[line])
 
     def record(self, path: str) -> list[str]:
         def branch(key: tuple[int, ...]) -> str:
@@ -44,7 +50,6 @@ class Coverage:
 
     def __init__(self, folder: Path, hipcc: Path) -> None:
         self._sources: dict[str, _Source] = defaultdict(_Source)
-        self._lines_by_side: dict[str, Counter[tuple[str, int]]] = defaultdict(Counter)
         # Only the tools of clang's own version read its counts.
         tools = Path(_output(hipcc, "-print-prog-name=clang").strip()).parent
         binaries = sorted(folder.glob("*/binary"))
@@ -57,11 +62,11 @@ class Coverage:
         records = (self._sources[path].record(path) for path in sorted(self._sources))
         return "".join(f"{line}\n" for record in records for line in record)
 
-    def totals(self) -> str:
-        host, kernel = self._lines_by_side["host"], self._lines_by_side["kernel"]
-        both = host.copy()
-        both.update(kernel)
-        return f"{_share(both)} ran; host {_share(host)}, kernels {_share(kernel)}"
+    def files(self) -> list[CoveredFile]:
+        return [
+            CoveredFile(path, *source.ran_and_missed("host"), *source.ran_and_missed("kernel"))
+            for path, source in sorted(self._sources.items())
+        ]
 
     def _add(self, lcov: str, side: str) -> None:
         for record in lcov.split("end_of_record\n")[:-1]:
@@ -75,7 +80,7 @@ class Coverage:
                 head, _, rest = values.partition(",")
                 if kind == "DA":
                     source.lines[int(head)] += int(rest)
-                    self._lines_by_side[side][path, int(head)] += int(rest)
+                    source.lines_by_side[side][int(head)] += int(rest)
                 elif kind == "FN":
                     source.first_lines[rest] = head
                 elif kind == "FNDA":
@@ -83,13 +88,6 @@ class Coverage:
                 elif kind == "BRDA":
                     *key, count = values.split(",")
                     source.branches[tuple(map(int, key))] += 0 if count == "-" else int(count)
-
-
-def _share(lines: Counter[tuple[str, int]]) -> str:
-    ran = len(+lines)
-    # Rounded down, so that 100% means every line.
-    percent = f" ({1000 * ran // len(lines) / 10:.1f}%)" if lines else ""
-    return f"{ran} of {len(lines)} lines{percent}"
 
 
 def _export(binary: Path, tools: Path) -> str:

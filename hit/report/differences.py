@@ -2,9 +2,11 @@
 
 from collections import Counter
 
-from hit.report.baseline import Change, Comparison, Trend
-from hit.report.results import Run, Status
-from hit.report.text import figure_text, size_text, table, visible
+from hit.report.baseline import Comparison, Trend
+from hit.report.changes import Listing, all_changes, baseline_title
+from hit.report.history import History
+from hit.report.results import NOT_RUN, Run, Status
+from hit.report.text import table, visible
 
 _ABSENT = "-"
 
@@ -29,8 +31,10 @@ def side_by_side(runs: list[Run]) -> list[str]:
         for status in Status
         if any(status in each for each in counts)
     ]
+    if any(run.is_unfinished for run in runs):
+        totals.append(["finished", *("no" if run.is_unfinished else "yes" for run in runs)])
     verdicts = [
-        dict.fromkeys(run.not_run, "not run") | {r.name: r.status.value for r in run.tests}
+        dict.fromkeys(run.not_run, NOT_RUN) | {r.name: r.status.value for r in run.tests}
         for run in runs
     ]
     names = sorted({name for each in verdicts for name in each})
@@ -46,29 +50,22 @@ def side_by_side(runs: list[Run]) -> list[str]:
 
 
 def since_baseline(run: Run, comparison: Comparison) -> list[str]:
-    before = {result.name: result.status.value for result in comparison.baseline.tests}
-    lists = {
-        "newly failing": [
-            f"  {each.name}: {each.status.value}, was {before.get(each.name, 'absent')}"
-            for each in comparison.newly_failing
-        ],
-        "mended": [f"  {each.name}" for each in comparison.mended],
-        "no longer run": [f"  {name}" for name in comparison.no_longer_run],
-    }
-    for trend in (Trend.WORSE, Trend.BETTER) if comparison.figures else ():
-        rows = [_figure_row(change) for change in comparison.figures_that_are(trend)]
-        lists[f"figures {trend.value}"] = table(rows)
-    lines = ["", f"{run.title}, against the baseline on {comparison.baseline.title}"]
-    for title, items in lists.items():
-        lines += [f"{title}: {len(items)}", *items]
-    for trend in (Trend.STEADY, Trend.UNKNOWN):
-        if count := len(comparison.figures_that_are(trend)):
-            lines.append(f"figures {'with ' * (trend is Trend.UNKNOWN)}{trend.value}: {count}")
-    return [visible(line) for line in lines]
+    lines = ["", visible(f"{run.title}, against the baseline on {baseline_title(comparison)}")]
+    lines += _listed(all_changes(run, comparison)) or ["no change"]
+    if count := len(comparison.figures_that_are(Trend.STEADY)):
+        lines.append(f"figures {Trend.STEADY.value}: {count}")
+    return lines
 
 
-def _figure_row(change: Change) -> list[str]:
-    before, now = change.before, change.now
-    size = "" if now.size is None else f" @ {size_text(now.size)}"
-    spans = [f"{figure_text(m.median)} ± {figure_text(m.deviation)}" for m in (before, now)]
-    return [f"{change.test}: {now.name}{size}", spans[0], "->", spans[1], now.unit, change.percent]
+def over_time(history: History) -> list[str]:
+    lines = _listed(history.listings())
+    title = visible(f"{history.runs[-1].title}, over {len(history.whole)} runs")
+    return ["", title, *lines] if lines else []
+
+
+def _listed(listings: list[Listing]) -> list[str]:
+    lines = []
+    for title, _, entries in listings:
+        rows = [[visible(cell) for cell in (each.subject, *each.cells)] for each in entries]
+        lines += [f"{title}: {len(entries)}", *table(rows)]
+    return lines

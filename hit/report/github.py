@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 from typing import TextIO
@@ -18,6 +18,7 @@ _MOST_ANNOTATIONS = 10
 _MOST_IN_SUMMARY = 25
 _LONGEST_TEXT = 2000
 _LONGEST_TITLE = 300
+_LONGEST_COMPARISON = 100_000
 # As compilers, nvcc, test_common, assert(), GoogleTest and Catch2 name a line.
 _COMPLAINT = (
     r"/(.{1,1000}?)(?::(\d{1,9})(?::\d+)?|\((\d{1,9})\)): "
@@ -54,7 +55,7 @@ class GitHub:
                 self._shield.put_up()
             case RunsEnded(runs):
                 for run in runs:
-                    _add_to_summary(run)
+                    _add_to_summary(_summary(run))
                 self._shield.take_down()
                 self._stream.writelines(f"{e}\n" for run in runs for e in self._annotations(run))
 
@@ -111,22 +112,26 @@ def _cut_title(text: str) -> str:
     return _cut(text, _LONGEST_TITLE)
 
 
-def _add_to_summary(run: Run) -> None:
+def summarise_report(tone: str, headline: str, lines: list[str]) -> None:
+    """For `hit report`. Without it, a job whose figures are worse would show only its green run."""
+    mark = {"bad": "❌", "good": "✅"}.get(tone, "⚠️")
+    text = _html("\n".join(lines), _LONGEST_COMPARISON)
+    _add_to_summary([f"<h3>{mark} hit report: {_html(headline)}</h3>", f"<pre>{text}</pre>"])
+
+
+def _add_to_summary(parts: Iterable[str]) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "a", encoding="utf-8") as file:
-                file.writelines(f"{line}\n\n" for line in _summary(run))
+                file.writelines(f"{line}\n\n" for line in parts)
         except OSError as error:
             print(f"hit: warning: cannot add to {path}: {error.strerror}", file=sys.stderr)
 
 
 def _summary(run: Run) -> Iterator[str]:
     """Each part is HTML on one line, so that nothing in it is read as Markdown."""
-    counts = [f"{len(run.built)} built"] * run.build_only
-    counts += [f"{count} {status.value}" for status, count in run.counts.items()]
-    counts += [f"{len(run.not_run)} not run"] * bool(run.not_run)
     mark, shard = "❌" if run.has_failed else "✅", f", shard {run.shard}" * bool(run.shard)
-    yield f"<h3>{mark} hit on {_html(run.title)}{shard}: {', '.join(counts) or 'nothing ran'}</h3>"
+    yield f"<h3>{mark} hit on {_html(run.title)}{shard}: {run.totals}</h3>"
     if run.stopped_because:
         yield f"<p>Stopped: {_html(run.stopped_because)}</p>"
     if run.use_of_suppressions:
@@ -141,5 +146,5 @@ def _summary(run: Run) -> Iterator[str]:
         yield f"<p>The log has {len(notable) - _MOST_IN_SUMMARY} more.</p>"
 
 
-def _html(text: str) -> str:
-    return escape(_cut(text)).replace("\n", "&#10;")
+def _html(text: str, longest: int = _LONGEST_TEXT) -> str:
+    return escape(_cut(text, longest)).replace("\n", "&#10;")

@@ -2,12 +2,17 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from hit.report.baseline import Comparison
+from hit.report.changes import all_changes
 from hit.report.differences import column_titles
 from hit.report.outputs import OutputBudget, with_findings
 from hit.report.results import Result, Run, Status
 from hit.report.text import visible
 
 _LONGEST_MESSAGE = 1000
+# GitLab refuses a JUnit file of 30 MB, and escaping can grow text sixfold.
+_ALL_OUTPUT = 4 << 20
+_LONGEST_OUTPUT = 64 << 10
 
 _ELEMENTS = {
     Status.FAILED: "failure",
@@ -21,19 +26,19 @@ _ELEMENTS = {
 }
 
 
-def junit_text(runs: list[Run]) -> str:
+def junit_text(runs: list[Run], comparisons: dict[int, Comparison] | None = None) -> str:
     root = Element("testsuites", name="hit")
-    budget = OutputBudget(runs)
+    budget = OutputBudget(runs, _ALL_OUTPUT, _LONGEST_OUTPUT)
     # Both readers tell tests apart by class and name alone.
-    for run, prefix in zip(runs, column_titles(runs), strict=True):
-        root.append(_suite(run, prefix, budget))
+    for index, (run, prefix) in enumerate(zip(runs, column_titles(runs), strict=True)):
+        root.append(_suite(run, prefix, budget, (comparisons or {}).get(index)))
     for total in ("tests", "failures", "errors"):
         root.set(total, str(sum(int(suite.attrib[total]) for suite in root)))
     indent(root, " ")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _suite(run: Run, prefix: str, budget: OutputBudget) -> Element:
+def _suite(run: Run, prefix: str, budget: OutputBudget, comparison: Comparison | None) -> Element:
     suite = Element("testsuite", name=visible(run.title), time=f"{run.test_seconds:.3f}")
     properties = SubElement(suite, "properties")
     for name in ("platform", "arch", "device", "toolchain", "shard"):
@@ -51,11 +56,29 @@ def _suite(run: Run, prefix: str, budget: OutputBudget) -> Element:
     if run.is_unfinished:
         case = _add_case(suite, prefix, f"the run {run.shard}".strip() + " finishes")
         SubElement(case, "error", type="stopped").text = visible(run.stopped_because)
+    if comparison:
+        _add_changes(suite, f"{prefix}.baseline", run, comparison)
 
     suite.set("tests", str(len(suite.findall("testcase"))))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
     return suite
+
+
+def _add_changes(suite: Element, prefix: str, run: Run, comparison: Comparison) -> None:
+    """Adds what the run's own cases don't show: its figures, and the tests that it lacks."""
+    present = {*run.not_run, *(result.name for result in run.tests)}
+    for title, tone, entries in all_changes(run, comparison):
+        for entry in entries if tone in ("bad", "odd") else ():
+            if not entry.is_a_figure and entry.test in present:
+                continue
+            # A figure's unit is a part of what tells it from others.
+            case = _add_case(suite, prefix, entry.subject + f" ({entry.unit})" * bool(entry.unit))
+            message = visible(": ".join(filter(None, [title, entry.detail])))
+            if entry.is_a_figure and tone == "bad":
+                SubElement(case, "failure", type="worse", message=message).text = message
+            else:
+                SubElement(case, "skipped", message=message)
 
 
 def _add_case(suite: Element, prefix: str, name: str, seconds: float = 0) -> Element:

@@ -8,6 +8,7 @@ from enum import Enum
 from hit.platforms.table import PLATFORMS
 
 LARGEST_NUMBER = 1e100
+NOT_RUN = "not run"
 
 
 def _median(values: list[float]) -> float:
@@ -114,6 +115,17 @@ class Result:
 
 
 @dataclass
+class CoveredFile:
+    """The numbers of a source file's lines that ran and that did not, under --coverage."""
+
+    file: str
+    host_ran: list[int] = field(default_factory=list)
+    host_missed: list[int] = field(default_factory=list)
+    kernel_ran: list[int] = field(default_factory=list)
+    kernel_missed: list[int] = field(default_factory=list)
+
+
+@dataclass
 class Run:
     """The results of one run on one platform, or of one of its shards."""
 
@@ -139,6 +151,8 @@ class Run:
     """The GPU that the CPU device was asked to act as."""
     suppressions: str = ""
     """The suppression file."""
+    coverage: list[CoveredFile] = field(default_factory=list)
+    """The runs of several GPUs are counted together, so each has the sum."""
 
     @property
     def target(self) -> tuple[str, str]:
@@ -170,6 +184,23 @@ class Run:
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.tests if result.status.fails_the_run]
+
+    @property
+    def started(self) -> float:
+        """When its first test did; 0 if none did."""
+        return min((result.started for result in self.tests if result.started), default=0)
+
+    @property
+    def totals(self) -> str:
+        counts = [f"{len(self.built)} built"] * self.build_only
+        counts += [f"{count} {status.value}" for status, count in self.counts.items()]
+        counts += [f"{len(self.not_run)} {NOT_RUN}"] * bool(self.not_run)
+        return ", ".join(counts) or "nothing ran"
+
+    @property
+    def summary(self) -> str:
+        stop = f"; stopped: {self.stopped_because}" * bool(self.stopped_because)
+        return f"{self.title}: {self.totals}{stop}"
 
     @property
     def is_unfinished(self) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hit.errors import HitError
+from hit.report.covered_lines import merged_coverage
 from hit.report.results import Run, Status
 
 _MOST_NAMED = 10
@@ -75,6 +76,10 @@ def _merge(sources: list[Source]) -> Source:
         for run in runs
         for result in run.tests
     ]
+    notes = list(dict.fromkeys(note for run in runs for note in run.notes))
+    if any(run.coverage for run in runs):
+        uncounted = (run.shard for run in runs if run.tests and not run.coverage)
+        notes += [f"the coverage lacks shard {shard}" for shard in uncounted]
     merged = Run(
         runs[0].platform,
         # A shard with nothing to run never looks for a device.
@@ -85,12 +90,13 @@ def _merge(sources: list[Source]) -> Source:
         build_seconds=max(run.build_seconds for run in runs),
         test_seconds=max(run.test_seconds for run in runs),
         built=sorted({output for run in runs for output in run.built}),
-        notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
+        notes=notes,
         stopped_because=joined(problems),
         not_run=sorted(name for run in runs for name in run.not_run),
         tests=sorted(tests, key=lambda result: result.name),
         arch=joined(run.arch for run in runs),
         suppressions=joined(run.suppressions for run in runs),
+        coverage=merged_coverage(file for run in runs for file in run.coverage),
     )
     return Source(f"{len(runs)} of {total} shards", merged)
 

@@ -65,7 +65,7 @@ def _text(form: str, runs: list[Run], comparisons: dict[int, "Comparison"]) -> s
     if form == "junit":
         from hit.report.junit import junit_text
 
-        return junit_text(runs)
+        return junit_text(runs, comparisons)
     if form == "html":
         from hit.report.page import page_text
 

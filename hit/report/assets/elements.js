@@ -1,7 +1,6 @@
 // Builds elements. Strings always become text, never markup.
 
-const report = JSON.parse(document.getElementById("data").textContent);
-const NOT_RUN = "not run";
+const MOST_ITEMS_UNFOLDED = 6;
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -10,6 +9,11 @@ function filled(node, attributes, children) {
   }
   for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
+}
+
+function refilled(node, ...children) {
+  node.replaceChildren();
+  return filled(node, {}, children);
 }
 
 function html(tag, attributes = {}, ...children) {
@@ -21,43 +25,75 @@ function svg(tag, attributes = {}, ...children) {
 }
 
 function faint(text) {
-  return html("span", { class: "faint" }, text);
+  return text && html("span", { class: "faint" }, text);
 }
 
-function toneOf(status) {
-  if (report.failing.includes(status)) return "bad";
-  if (status === "passed") return "good";
-  return status === "skipped" || status === "excluded" ? "idle" : "odd";
+function link(text, click) {
+  return html("button", { class: "link", click }, text);
 }
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
+function section(id, title, note, ...children) {
+  const heading = html("h2", { tabindex: -1 }, html("span", {}, title), " ", faint(note));
+  return html("section", { id }, heading, children);
 }
 
-function extent(numbers) {
-  return [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
+// Its content is made when it is first opened.
+function folded(summary, makeContent, isOpen = false) {
+  const node = html("details", {}, summary);
+  const fill = () => filled(node, {}, [makeContent()]);
+  node.open = isOpen;
+  if (isOpen) fill();
+  else node.addEventListener("toggle", fill, { once: true });
+  return node;
 }
 
-// The multiples of 1, 2 or 5 times a power of ten that cover a range in about `count` steps.
-function roundTicks(low, high, count) {
-  const rough = (high - low || 1) / count;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
-  const first = Math.floor(low / step);
-  const length = Math.max(2, Math.ceil(high / step) - first + 1);
-  return Array.from({ length }, (_, index) => (first + index) * step);
+function foldedList(title, tone, items, make = (item) => item) {
+  const list = () => inBatches(html("ul"), items, (item) => html("li", {}, make(item)), 200);
+  const isOpen = (tone === "bad" || tone === "odd") && items.length <= MOST_ITEMS_UNFOLDED;
+  return items.length > 0 && folded(html("summary", { class: tone }, title), list, isOpen);
 }
 
-function numberText(value) {
-  return Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+// Puts the first items into `parent`, and returns it with a button that adds more.
+function inBatches(parent, items, make, size) {
+  let shown = 0;
+  const add = () => {
+    filled(parent, {}, items.slice(shown, (shown += size)).map(make));
+    more.textContent = `Show more of the other ${countText(items.length - shown)}`;
+    more.hidden = shown >= items.length;
+  };
+  const more = link("", add);
+  add();
+  return [parent, !more.hidden && more];
 }
 
-function secondsText(seconds) {
-  return `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+// Calls the action that `keys` has for a key, and leaves the browser's shortcuts alone.
+function onKeys(keys) {
+  return (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    event.preventDefault();
+    keys[event.key](event);
+  };
+}
+
+const tip = html("div", { id: "tip", role: "status" });
+
+// The place is in the window's coordinates.
+function showTip(text, x, y) {
+  tip.textContent = text;
+  const left = clamped(x + 12, 4, document.documentElement.clientWidth - tip.offsetWidth - 4);
+  const top = y + 16 + tip.offsetHeight < innerHeight ? y + 16 : y - 16 - tip.offsetHeight;
+  tip.style.translate = `${left + scrollX}px ${top + scrollY}px`;
+}
+
+function showTipAt(text, node) {
+  const box = node.getBoundingClientRect();
+  showTip(text, box.left, box.top + box.height / 2);
+}
+
+function hideTip() {
+  tip.textContent = "";
+}
+
+function withTip(text) {
+  return { pointermove: (event) => showTip(text, event.x, event.y), pointerleave: hideTip };
 }

@@ -1,244 +1,203 @@
-// The list of tests, a column for each run. Rows are made as they scroll into view.
+// The list of tests, as the address asks for it. Rows are made as they scroll into view.
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 60;
+// Each gives a test its place, and names break ties.
+const ORDERS = {
+  "Failures first": urgency,
+  "By name": () => 0,
+  "Slowest first": (test, scope) =>
+    -extent([0, ...shownResults(test, scope).map((result) => result.seconds ?? 0)])[1],
+};
 
 class TestList {
-  #tests = TestList.#testsByName();
-  #chosen = new Set();
+  #filters = new Filters();
+  #search;
+  #question;
+  #isTyping = false;
   #matching = [];
-  #search = html("input", {
+  #first = 0;
+  #input = html("input", {
     type: "search",
-    placeholder: "Search names, reasons and output",
+    placeholder: 'Search names, reasons and output; "quote" a phrase',
     "aria-label": "Search",
-    input: () => this.#refresh(),
+    input: () => {
+      // A whole query is one step for Back, however many keys it took.
+      address.change({ q: this.#input.value }, { amends: this.#isTyping });
+      this.#isTyping = true;
+    },
+    change: () => (this.#isTyping = false),
   });
   #order = html(
     "select",
-    { "aria-label": "Order", change: () => this.#refresh() },
-    Object.keys(TestList.#ORDERS).map((name) => html("option", {}, name)),
+    { "aria-label": "Order", change: () => address.change({ order: this.#order.value }) },
+    Object.keys(ORDERS).map((name) => html("option", {}, name)),
   );
-  #chips = this.#filters().map((filter) => this.#chip(filter));
   #count = html("span", { class: "faint", id: "count", role: "status" });
-  #rows = html("div");
+  #clear = link("Clear", () => {
+    address.change(TestList.#NO_QUESTION);
+    this.#input.focus();
+  });
+  #warning = html("p", { class: "odd", id: "warning", role: "status" });
+  #earlier = link("", () => this.#addEarlierRows());
+  #rows = html("div", {
+    class: "rows",
+    keydown: (event) => event.target.matches(".row") && this.#onKey(event),
+    focusin: (event) => event.target.matches(".row") && this.#makeTabStop(event.target),
+  });
   #end = html("div", { style: "height: 1px" });
-  #list = html(
-    "div",
-    { class: "list", style: `--runs: ${report.runs.length}` },
-    TestList.#head(),
-    this.#rows,
-    this.#end,
-  );
+  #list = html("div", { class: "list", tabindex: -1 }, this.#earlier, this.#rows, this.#end);
   #watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && this.#addRows(), {
     root: this.#list,
     rootMargin: "400px",
   });
+  #onKey = onKeys({
+    ArrowDown: ({ target }) => target.parentNode.nextSibling?.firstChild.focus(),
+    ArrowUp: ({ target }) => {
+      if (!target.parentNode.previousSibling) this.#addEarlierRows();
+      target.parentNode.previousSibling?.firstChild.focus();
+    },
+  });
+  element = section(
+    "tests",
+    "Tests",
+    "↑ ↓ move between rows, / searches",
+    html("div", { class: "controls" }, this.#input, this.#order, this.#count, this.#clear),
+    this.#filters.element,
+    this.#warning,
+    // Outside of what scrolls, the head can never cover a row.
+    headRow(this.#filters.columns),
+    this.#list,
+  );
 
-  static #ORDERS = {
-    "Failures first": (a, b) => b.fails - a.fails,
-    "By name": () => 0,
-    "Slowest first": (a, b) => b.seconds - a.seconds,
-  };
+  static #NO_QUESTION = Object.fromEntries(["q", ...FILTER_KEYS].map((key) => [key, ""]));
 
-  constructor() {
-    const controls = html(
-      "div",
-      { class: "controls" },
-      html("h2", {}, "Tests"),
-      this.#search,
-      this.#chips,
-      this.#order,
-      this.#count,
+  update() {
+    const question = JSON.stringify(["q", "order", ...FILTER_KEYS].map((key) => address.all(key)));
+    if (question !== this.#question) {
+      this.#question = question;
+      this.#answer();
+    }
+    for (const row of this.#rows.children) this.#syncRow(row);
+    const matching = new Set(this.#matching.map((test) => test.name));
+    address.change(
+      { test: address.all("test").filter((name) => matching.has(name)) },
+      { amends: true },
     );
-    this.section = html("section", { id: "tests" }, controls, this.#list);
-    this.#refresh();
   }
 
   show(name) {
-    this.#chosen.clear();
-    for (const chip of this.#chips) chip.setAttribute("aria-pressed", false);
-    this.#search.value = name;
-    this.#list.scrollTop = 0;
-    this.#display(this.#tests.filter((test) => test.name === name));
-    this.#rows.firstChild.open = true;
-    this.section.scrollIntoView({ block: "nearest" });
+    const isListed = this.#matching.includes(testsByName.get(name));
+    address.change({ ...(!isListed && TestList.#NO_QUESTION), test: name });
+    this.revealOpenTest();
   }
 
-  static #testsByName() {
-    const entries = report.runs.flatMap((run, column) =>
-      [
-        ...run.tests,
-        ...run.not_run.map((name) => ({ name, status: NOT_RUN, reason: run.stopped_because })),
-      ].map((result) => ({ result, column })),
-    );
-    const tests = [...groupBy(entries, ({ result }) => result.name)].map(([name, group]) => {
-      const results = report.runs.map(
-        (_, column) => group.find((entry) => entry.column === column)?.result,
-      );
-      const present = results.filter(Boolean);
-      return {
-        name,
-        results,
-        fails: present.some((result) => report.failing.includes(result.status)),
-        seconds: extent(present.map((result) => result.seconds ?? 0))[1],
-        text: [name, ...present.flatMap(searchedTexts)].join("\n").toLowerCase(),
-      };
-    });
-    return tests.sort((a, b) => (a.name < b.name ? -1 : 1));
+  revealOpenTest() {
+    this.#isTyping = false;
+    const index = this.#matching.indexOf(testsByName.get(address.all("test").at(-1)));
+    if (index < 0) return;
+    if (!this.#rows.children[index - this.#first]) this.#displayFrom(index);
+    const row = this.#rows.children[index - this.#first];
+    this.#list.scrollTop = row.offsetTop;
+    this.element.scrollIntoView({ block: "nearest" });
+    row.firstChild.focus();
   }
 
-  #filters() {
-    const statuses = new Set(
-      report.runs.flatMap((run) => [
-        ...Object.keys(run.counts),
-        ...(run.not_run.length ? [NOT_RUN] : []),
-      ]),
-    );
-    const filters = [...statuses].map((status) => ({
-      title: status,
-      tone: toneOf(status),
-      admits: (test) => test.results.some((result) => result?.status === status),
-    }));
-    const newlyFailing = new Set(report.runs.flatMap((run) => run.baseline?.newly_failing ?? []));
-    filters.push(
-      { title: "newly failing", tone: "bad", admits: (test) => newlyFailing.has(test.name) },
-      {
-        title: "findings",
-        tone: "bad",
-        admits: (test) => test.results.some((result) => result?.findings?.length),
-      },
-      {
-        title: "differs",
-        tone: "odd",
-        admits: (test) => test.results.some((result) => result?.status !== test.results[0]?.status),
-      },
-    );
-    return filters.filter((filter) => this.#tests.some(filter.admits));
+  focusSearch() {
+    this.#input.focus();
   }
 
-  #chip(filter) {
-    const toggle = (event) => {
-      if (!this.#chosen.delete(filter)) this.#chosen.add(filter);
-      event.currentTarget.setAttribute("aria-pressed", this.#chosen.has(filter));
-      this.#refresh();
-    };
-    return html(
-      "button",
-      { class: filter.tone, "aria-pressed": false, click: toggle },
-      filter.title,
-    );
+  #answer() {
+    const { scope } = this.#filters;
+    const runs = scope.flatMap((column) => column.runs);
+    const search = (this.#search = new Search(address.one("q")));
+    const inScope = allTests.filter((test) => runs.some((run) => test.results[run.index]));
+    const found = search.isEmpty ? inScope : inScope.filter((test) => search.finds(test, runs));
+    const order = Object.hasOwn(ORDERS, address.one("order"))
+      ? address.one("order")
+      : "Failures first";
+    this.#matching = this.#filters
+      .apply(found)
+      .map((test) => [ORDERS[order](test, scope), test])
+      .sort((a, b) => a[0] - b[0])
+      .map(([, test]) => test);
+
+    this.#input.value = address.one("q");
+    this.#order.value = order;
+    this.#count.textContent = `${countText(this.#matching.length)} of ${countText(allTests.length)}`;
+    this.#clear.hidden = !Object.keys(TestList.#NO_QUESTION).some((key) => address.one(key));
+    const cut = search.isEmpty ? 0 : inScope.filter((test) => isCut(test, scope)).length;
+    this.#warning.textContent = cut
+      ? `The output of ${countText(cut, "test")} was cut, and the search misses what was left out.`
+      : "";
+    this.#displayFrom(0);
   }
 
-  #refresh() {
-    const words = this.#search.value.toLowerCase().split(/\s+/);
-    const filters = [...this.#chosen];
-    const isWanted = (test) =>
-      (!filters.length || filters.some((filter) => filter.admits(test))) &&
-      words.every((word) => test.text.includes(word));
-    this.#list.scrollTop = 0;
-    this.#display(this.#tests.filter(isWanted).sort(TestList.#ORDERS[this.#order.value]));
-  }
-
-  #display(tests) {
-    this.#matching = tests;
-    this.#count.textContent = `${tests.length} of ${this.#tests.length}`;
+  #displayFrom(first) {
+    this.#setFirst(first);
     this.#rows.replaceChildren();
     this.#addRows();
+    this.#list.scrollTop = 0;
+    if (this.#rows.firstChild) this.#makeTabStop(this.#rows.firstChild.firstChild);
+  }
+
+  #setFirst(first) {
+    this.#first = first;
+    this.#earlier.textContent = `Show more of the ${countText(first)} above`;
+    this.#earlier.hidden = !first;
   }
 
   #addRows() {
-    const shown = this.#rows.childElementCount;
-    this.#rows.append(...this.#matching.slice(shown, shown + ROWS_AT_ONCE).map(testRow));
+    const next = this.#first + this.#rows.childElementCount;
+    this.#rows.append(...this.#rowsBetween(next, next + ROWS_AT_ONCE));
     // Watching afresh reports the end again if it is still in view.
     this.#watcher.disconnect();
-    if (this.#rows.childElementCount < this.#matching.length) this.#watcher.observe(this.#end);
+    if (next + ROWS_AT_ONCE < this.#matching.length) this.#watcher.observe(this.#end);
   }
 
-  static #head() {
-    return html(
-      "div",
-      { class: "row head" },
-      html("span", {}, "Name"),
-      report.runs.map((run) => html("span", {}, run.column)),
-    );
+  #addEarlierRows() {
+    const first = Math.max(0, this.#first - ROWS_AT_ONCE);
+    this.#rows.prepend(...this.#rowsBetween(first, this.#first));
+    this.#setFirst(first);
+  }
+
+  #rowsBetween(from, to) {
+    const { columns, scope } = this.#filters;
+    return this.#matching.slice(from, to).map((test) => {
+      const summary = rowSummary(test, { columns, scope }, this.#search);
+      summary.addEventListener("click", (event) => {
+        event.preventDefault();
+        address.toggle("test", test.name);
+      });
+      return this.#syncRow(html("details", { "data-test": test.name }, summary));
+    });
+  }
+
+  #syncRow(row) {
+    const isOpen = address.all("test").includes(row.dataset.test);
+    if (isOpen === row.open) return row;
+    row.open = isOpen;
+    while (row.children[1]) row.lastChild.remove();
+    const test = testsByName.get(row.dataset.test);
+    return filled(row, {}, isOpen ? testDetails(test, this.#filters.columns, this.#search) : []);
+  }
+
+  // With one stop for all rows, Tab gets past the list however long it is.
+  #makeTabStop(summary) {
+    for (const each of this.#rows.querySelectorAll(".row[tabindex='0']")) each.tabIndex = -1;
+    summary.tabIndex = 0;
   }
 }
 
-function searchedTexts(result) {
-  return [result.reason, result.output, ...(result.findings ?? []).map((finding) => finding.text)];
-}
-
-function testRow(test) {
-  const reason = test.results.find((result) => result?.reason)?.reason;
-  const subject = html("span", { class: "subject" }, html("span", {}, test.name), faint(reason));
-  const verdicts = test.results.map((result) =>
-    html(
-      "span",
-      { class: "verdict" },
-      html("span", { class: result ? toneOf(result.status) : "faint" }, result?.status ?? "-"),
-      result?.seconds > 0 && faint(secondsText(result.seconds)),
-    ),
-  );
-  const row = html("details", {}, html("summary", { class: "row" }, subject, verdicts));
-  const addDetails = () =>
-    filled(
-      row,
-      {},
-      test.results.map((result, column) => result && resultDetail(result, report.runs[column])),
-    );
-  row.addEventListener("toggle", addDetails, { once: true });
-  return row;
-}
-
-function resultDetail(result, run) {
-  const facts = [
-    result.place,
-    result.runner,
-    devicesText(result.devices ?? []),
-    result.attempts > 1 && `${result.attempts} attempts`,
+function urgency(test, scope) {
+  const shown = shownResults(test, scope);
+  const signs = [
+    scope.some(({ run }) => run.changesOf.get(test.name)?.[0].title === "newly failing"),
+    shown.some(fails),
+    scope.some(({ run }) => run.changesOf.get(test.name)?.some((c) => c.title === "figures worse")),
+    trendsOf(test, scope).length > 0 || shown.some((result) => result.status === "flaky"),
+    hiddenResults(test, scope).some(fails),
+    shown.some((result) => result.status === NOT_RUN),
+    true,
   ];
-  const verdict = html(
-    "span",
-    { class: toneOf(result.status) },
-    result.status,
-    result.reason && `: ${result.reason}`,
-  );
-  return html(
-    "div",
-    { class: "detail" },
-    html("h3", {}, `${run.column} `, verdict),
-    html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
-    (result.findings ?? []).map(findingDetail),
-    foldedList("Suppressed findings", "faint", result.suppressed ?? []),
-    result.output && html("pre", {}, result.output),
-    result.rerun && rerunLine(result.rerun),
-  );
-}
-
-function findingDetail(finding) {
-  const place = finding.file && faint(` ${finding.file}:${finding.line}`);
-  return html(
-    "div",
-    { class: "finding" },
-    html("h4", {}, html("span", { class: "bad" }, finding.check || "set-up"), place),
-    html("pre", {}, finding.text),
-  );
-}
-
-function devicesText(devices) {
-  return devices.length ? `device${devices.length > 1 ? "s" : ""} ${devices.join(", ")}` : "";
-}
-
-function rerunLine(command) {
-  const code = html("code", {}, command);
-  const copy = (event) => {
-    // navigator.clipboard is absent on plain http, where CI servers often are.
-    getSelection().selectAllChildren(code);
-    if (document.execCommand("copy")) event.currentTarget.textContent = "Copied";
-  };
-  return html(
-    "p",
-    { class: "rerun" },
-    html("button", { class: "link", click: copy }, "Copy"),
-    code,
-  );
+  return signs.indexOf(true);
 }

@@ -1,31 +1,26 @@
-// A card for each run: where it ran, its totals, and what has changed since its baseline.
+// The heading, and a card for each column: where it ran, its totals, and what has changed.
 
 function heading() {
-  const isCompared = report.runs.every((run) => run.baseline);
-  const [bad, good] = isCompared
-    ? ["worse than the baseline", "no worse than the baseline"]
-    : ["failed", "passed"];
-  const hasFailed = report.runs.some((run) => run.has_failed);
-  return html(
-    "h1",
-    {},
-    "hit report: ",
-    html("span", { class: hasFailed ? "bad" : "good" }, hasFailed ? bad : good),
-  );
+  const clauses = report.headline.map(([tone, text], index) => [
+    index > 0 && faint("; "),
+    html("span", { class: tone }, text),
+  ]);
+  return html("h1", {}, "hit report: ", clauses);
 }
 
-function totalsCard(run, showTest) {
+function totalsCard(column) {
+  const run = shownRun(column);
   const counts = Object.entries(run.counts);
   if (run.not_run.length) counts.push([NOT_RUN, run.not_run.length]);
-  const times = [`build ${secondsText(run.build_seconds)}`];
-  times.push(
-    run.build_only ? `${run.built} built, none run` : `tests ${secondsText(run.test_seconds)}`,
-  );
-  const about = [run.toolchain, ...run.notes].filter(Boolean);
+  const times = [
+    `build ${durationText(run.build_seconds)}`,
+    run.build_only ? `${run.built} built, none run` : `tests ${durationText(run.test_seconds)}`,
+    dateText(run.started),
+  ];
   return html(
     "section",
     { class: "totals" },
-    html("h2", {}, run.column, " ", faint(run.device), run.shard && faint(`, shard ${run.shard}`)),
+    html("h2", {}, column.runs.length > 1 ? runChoice(column) : run.title, " ", faint(run.device)),
     html(
       "div",
       { class: "bar" },
@@ -34,56 +29,63 @@ function totalsCard(run, showTest) {
     html(
       "p",
       { class: "counts" },
-      counts.map(([status, n]) => html("span", { class: toneOf(status) }, `${n} ${status}`)),
-      faint(times.join(", ")),
+      counts.map(([status, n]) =>
+        html("span", { class: toneOf(status) }, `${countText(n)} ${status}`),
+      ),
+      faint(times.filter(Boolean).join(" · ")),
     ),
     run.stopped_because && html("p", { class: "bad" }, `Stopped: ${run.stopped_because}`),
     run.suppressed.length
       ? foldedList(run.use_of_suppressions, "odd", run.suppressed)
       : run.use_of_suppressions && html("p", { class: "faint" }, run.use_of_suppressions),
-    foldedList("Toolchain and notes", "faint", about),
-    run.baseline && baselineChanges(run, showTest),
+    foldedList("Toolchain and notes", "faint", [run.toolchain, ...run.notes].filter(Boolean)),
+    baselineChanges(run),
+    column.history.length > 0 &&
+      html(
+        "div",
+        { class: "trends" },
+        html("h3", {}, `Over ${column.history.length} runs `, faint("failures in each")),
+        runHistory(column),
+        column.trends.map(listing),
+      ),
   );
 }
 
-function baselineChanges(run, showTest) {
-  const { title, newly_failing, mended, no_longer_run } = run.baseline;
-  const link = (name, text = name) =>
-    html("button", { class: "link", click: () => showTest(name) }, text);
-  const figures = (trend) =>
-    run.tests.flatMap((test) =>
-      test.measurements
-        .filter((figure) => figure.change?.trend === trend)
-        .map(
-          (figure) =>
-            `${test.name}: ${figureTitle(figure)} (${figure.unit}) ${figure.change.percent}`,
-        ),
-    );
-  const lists = [
-    ["Newly failing", "bad", newly_failing.map((name) => link(name))],
-    ["Mended", "good", mended.map((name) => link(name))],
-    ["No longer run", "odd", no_longer_run],
-    ["Figures worse", "bad", figures("worse")],
-    ["Figures better", "good", figures("better")],
-  ].filter(([, , items]) => items.length);
+function runChoice(column) {
+  const choose = (event) => showRun(column, report.runs[event.target.value]);
+  const option = (run) =>
+    html("option", { value: run.index }, `${run.title}${run.has_failed ? " ✕" : ""}`);
+  const attributes = { id: `run-${column.runs[0].index}`, "aria-label": "Run", change: choose };
+  const choice = html("select", attributes, column.runs.map(option).reverse());
+  choice.value = shownRun(column).index;
+  return choice;
+}
+
+function baselineChanges({ baseline }) {
+  if (!baseline) {
+    const lack = html("p", { class: "changes odd" }, "No baseline, so all of its failures count");
+    return report.runs.some((run) => run.baseline) && lack;
+  }
+  const { title, changes, steady_figures } = baseline;
   return html(
     "div",
     { class: "changes" },
     html(
       "h3",
       {},
-      lists.length ? "Since the baseline " : "No change since the baseline ",
+      changes.length ? "Since the baseline " : "No change since the baseline ",
       faint(title),
     ),
-    lists.map(([name, tone, items]) => foldedList(`${name}: ${items.length}`, tone, items)),
+    changes.map(listing),
+    steady_figures > 0 && faint(`${countText(steady_figures, "figure")} within noise`),
   );
 }
 
-function foldedList(title, tone, items) {
-  const list = html(
-    "ul",
-    {},
-    items.map((item) => html("li", {}, item)),
-  );
-  return items.length > 0 && html("details", {}, html("summary", { class: tone }, title), list);
+function listing({ title, tone, entries }) {
+  const summary = `${title[0].toUpperCase()}${title.slice(1)}: ${countText(entries.length)}`;
+  return foldedList(summary, tone, entries, ([test, text]) => [testLink(test), text && ` ${text}`]);
+}
+
+function testLink(name) {
+  return testsByName.has(name) ? link(name, () => showTest(name)) : name;
 }
