@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -92,7 +93,13 @@ def _percentage(text: str) -> float:
 
 
 def _files_in(name: str) -> list[Path]:
-    return sorted(Path(name).glob("*.json")) if os.path.isdir(name) else [Path(name)]
+    if not os.path.isdir(name):
+        return [Path(name)]
+    # The last baseline gives the verdicts, so 10.json must come after 9.json.
+    return sorted(
+        Path(name).glob("*.json"),
+        key=lambda file: (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), file.name), file),
+    )
 
 
 def _read_runs(names: list[str]) -> list[Run]:

@@ -10,7 +10,8 @@ from hit.report.changes import Entry, Listing
 from hit.report.results import Measurement, Result, Run, Status
 from hit.report.text import figure_text
 
-FEWEST_RUNS = 3
+MOST_RUNS_SIDE_BY_SIDE = 4
+_FEWEST_RUNS = 3
 _RECENT_RUNS = 3
 _SLOWING_FACTOR = 1.3
 _SLOWING_SECONDS = 0.1
@@ -25,9 +26,11 @@ class History(NamedTuple):
 
     @property
     def whole(self) -> list[Run]:
-        """Empty if they are too few to tell anything."""
+        """Empty if they are too few to tell anything, or set toolchains side by side."""
         whole = self.baselines + self.runs
-        return whole if len(whole) >= FEWEST_RUNS else []
+        toolchains = {run.toolchain for run in self.runs}
+        compares_toolchains = len(toolchains) == len(whole) <= MOST_RUNS_SIDE_BY_SIDE
+        return [] if len(whole) < _FEWEST_RUNS or compares_toolchains else whole
 
     def listings(self) -> list[Listing]:
         results: dict[str, list[Result]] = defaultdict(list)
@@ -76,7 +79,7 @@ def _flakiness(results: list[Result]) -> str:
 def _slowing(results: list[Result]) -> str:
     """Sets the latest passes against the earlier half, so that one slow run is not enough."""
     times = [r.seconds for r in results if r.status is Status.PASSED and r.seconds > 0]
-    if len(times) < FEWEST_RUNS:
+    if len(times) < _FEWEST_RUNS:
         return ""
     half = len(times) // 2
     early = Measurement("time", "s", times[:half])

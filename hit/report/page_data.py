@@ -4,14 +4,13 @@ from hit.report.baseline import Change, Comparison, Trend
 from hit.report.changes import Listing, all_changes, baseline_title
 from hit.report.covered_lines import shares_of
 from hit.report.differences import column_titles
-from hit.report.history import History, histories
+from hit.report.history import MOST_RUNS_SIDE_BY_SIDE, History, histories
 from hit.report.outputs import OutputBudget, is_cut
 from hit.report.results import NOT_RUN, CoveredFile, Measurement, Result, Run, Status, Suppressed
 from hit.report.text import visible
 
 # A browser holds all of the data in one string, which ends at 512 Mi characters.
 _ALL_OUTPUT = 128 << 20
-_MOST_RUNS_SIDE_BY_SIDE = 4
 
 _Data = dict[str, object]
 
@@ -38,15 +37,12 @@ def page_data(runs: list[Run], comparisons: dict[int, Comparison]) -> _Data:
 def _columns(history: History, indices: dict[int, int]) -> list[tuple[int, _Data]]:
     """Each with its place. Many runs share a column; of a few, the latest has the history."""
     own = [indices[id(run)] for run in history.runs]
-    *earlier, latest = [own] if len(own) > _MOST_RUNS_SIDE_BY_SIDE else [[each] for each in own]
-    past = {
-        "history": [indices[id(run)] for run in history.whole],
-        "trends": _listings_data(history.listings()),
-    }
-    return [
-        *((min(runs), {"runs": runs, "history": [], "trends": []}) for runs in earlier),
-        (min(latest), {"runs": latest, **past}),
+    *earlier, latest = [own] if len(own) > MOST_RUNS_SIDE_BY_SIDE else [[each] for each in own]
+    columns: list[tuple[int, _Data]] = [
+        (min(runs), {"runs": runs, "history": [], "trends": []}) for runs in earlier
     ]
+    whole, trends = [indices[id(run)] for run in history.whole], _listings_data(history.listings())
+    return [*columns, (min(latest), {"runs": latest, "history": whole, "trends": trends})]
 
 
 def _run_data(run: Run, title: str, comparison: Comparison | None, budget: OutputBudget) -> _Data:

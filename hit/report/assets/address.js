@@ -47,8 +47,8 @@ function shownRun(column) {
   return column.runs.find((run) => address.all("run").includes(run.title)) ?? column.runs.at(-1);
 }
 
-function showRun(column, chosen) {
-  const runs = report.columns.map((each) => (each === column ? chosen : shownRun(each)));
+function showRun(chosen) {
+  const runs = report.columns.map((each) => (each.runs.includes(chosen) ? chosen : shownRun(each)));
   const earlier = runs.filter((run, index) => run !== report.columns[index].runs.at(-1));
   address.change({ run: earlier.map((run) => run.title) });
 }

@@ -5,7 +5,9 @@ const MILLISECONDS_COPIED = 1500;
 function testDetails(test, columns, search) {
   const isFound = (result) =>
     searchedTexts(result).some((text) => search.patternsFor(text, test.name).length);
-  const shown = shownResults(test, columns).sort((a, b) => gravity(a) - gravity(b));
+  const shown = shownResults(test, columns).sort(
+    (a, b) => isFound(b) - isFound(a) || gravity(a) - gravity(b),
+  );
   const others = hiddenResults(test, columns).filter((r) => gravity(r) <= 1 || isFound(r));
   // If the runs shown don't explain the row, the latest one that does is open.
   const isTelling = others.some(isFound) ? isFound : fails;

@@ -7,6 +7,7 @@ const FILTER_KINDS = [
     title: "Verdict",
     order: report.statuses,
     toneOf,
+    isPossible: true,
     valuesOf: (test, scope) => shownResults(test, scope).map((result) => result.status),
   },
   {
@@ -14,20 +15,21 @@ const FILTER_KINDS = [
     title: "Since the baseline",
     toneOf: (title) =>
       report.runs.flatMap((run) => run.baseline?.changes ?? []).find((c) => c.title === title).tone,
-    valuesOf: (test, scope) =>
-      scope.flatMap(({ run }) => run.changesOf.get(test.name) ?? []).map((entry) => entry.title),
+    isPossible: report.runs.some((run) => run.baseline),
+    valuesOf: (test, scope) => changesOf(test, scope).map((change) => change.title),
   },
   {
     key: "finding",
     title: "Findings",
     toneOf: () => "bad",
-    valuesOf: (test, scope) =>
-      shownResults(test, scope).flatMap((result) => result.findings?.map(checkOf) ?? []),
+    isPossible: report.runs.some((run) => run.tests.some((result) => result.findings)),
+    valuesOf: (test, scope) => gathered(shownResults(test, scope), (r) => r.findings).map(checkOf),
   },
   {
     key: "history",
     title: "History",
     toneOf: () => "odd",
+    isPossible: report.columns.some((column) => column.history.length),
     valuesOf: (test, scope) => [
       ...trendsOf(test, scope).map((trend) => trend.title),
       ...(hiddenResults(test, scope).some(fails) ? ["failed in another run"] : []),
@@ -37,6 +39,7 @@ const FILTER_KINDS = [
     key: "runs",
     title: "Between runs",
     toneOf: () => "odd",
+    isPossible: report.columns.length > 1,
     valuesOf: (test, scope, all) =>
       differs(test, scope.length > 1 ? scope : all) ? ["differs"] : [],
   },
@@ -44,9 +47,10 @@ const FILTER_KINDS = [
     key: "output",
     title: "Output",
     toneOf: () => "odd",
+    isPossible: report.runs.some((run) => run.tests.some((result) => result.is_cut)),
     valuesOf: (test, scope) => (isCut(test, scope) ? ["cut"] : []),
   },
-];
+].filter((kind) => kind.isPossible);
 const FILTER_KEYS = ["on", ...FILTER_KINDS.map((kind) => kind.key)];
 
 class Filters {
@@ -76,7 +80,9 @@ class Filters {
   apply(tests) {
     const scope = this.scope;
     const kinds = this.#kinds.map((kind) => {
-      const chosen = address.all(kind.key);
+      const chosen = kind.chips
+        .map((each) => each.value)
+        .filter((value) => address.all(kind.key).includes(value));
       const values = tests.map((test) => kind.valuesOf(test, scope, this.#columns));
       const admits = (index) => !chosen.length || values[index].some((v) => chosen.includes(v));
       return { ...kind, chosen, values, admits };
@@ -97,7 +103,7 @@ class Filters {
 
   #chipsOf(kind) {
     const found = new Set(
-      allTests.flatMap((test) => kind.valuesOf(test, this.#columns, this.#columns)),
+      gathered(allTests, (test) => kind.valuesOf(test, this.#columns, this.#columns)),
     );
     const values = kind.order?.filter((value) => found.has(value)) ?? [...found].sort();
     return values
@@ -132,12 +138,16 @@ function shownResults(test, columns) {
 
 // Those of the runs that share a column with the one shown, latest first.
 function hiddenResults(test, columns) {
-  const runs = columns.flatMap(({ runs, run }) => runs.filter((each) => each !== run));
+  const runs = gathered(columns, ({ runs, run }) => runs.filter((each) => each !== run));
   return resultsIn(test, runs).reverse();
 }
 
 function trendsOf(test, columns) {
-  return columns.flatMap((column) => column.trendsOf.get(test.name) ?? []);
+  return gathered(columns, (column) => column.trendsOf.get(test.name));
+}
+
+function changesOf(test, columns) {
+  return gathered(columns, ({ run }) => run.changesOf.get(test.name));
 }
 
 function differs(test, columns) {

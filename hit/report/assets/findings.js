@@ -1,8 +1,9 @@
 // What the sanitizers found. One bug often fails many tests, so each is shown once.
 
 function findingsSection(runs) {
-  const sightings = runs.flatMap((run) =>
-    run.tests.flatMap((result) => result.findings?.map((finding) => ({ finding, result })) ?? []),
+  const results = gathered(runs, (run) => run.tests);
+  const sightings = gathered(results, (result) =>
+    result.findings?.map((finding) => ({ finding, result })),
   );
   const keyOf = ({ finding: f }) => JSON.stringify([f.check, f.file, f.line, f.summary || f.text]);
   const bugs = [...groupBy(sightings, keyOf).values()].sort((a, b) => b.length - a.length);

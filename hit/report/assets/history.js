@@ -52,7 +52,7 @@ function runControl(column, run, text) {
   const isChoice = column.runs.length > 1 && column.runs.includes(run);
   return {
     isShown: isChoice && run === shownRun(column),
-    attributes: { ...withTip(label), ...(isChoice && { click: () => showRun(column, run) }) },
+    attributes: { ...withTip(label), ...(isChoice && { click: () => showRun(run) }) },
   };
 }
 

@@ -12,7 +12,7 @@ function lanesOf(run) {
   const lanes = [...groupBy(tests, (test) => test.runner).values()]
     .flatMap(spellsOf)
     .flatMap((spell) => {
-      const stays = spell.flatMap((test) => laneNames(test).map((name) => ({ name, test })));
+      const stays = gathered(spell, (test) => laneNames(test).map((name) => ({ name, test })));
       return [...groupBy(stays, (stay) => stay.name)].map(([name, group]) => {
         const tests = group.map((stay) => stay.test);
         const end = extent(tests.map(endOf))[1];

@@ -10,6 +10,13 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
+// As `flatMap`, which is several times slower. `listOf` may return nothing.
+function gathered(items, listOf) {
+  const all = [];
+  for (const item of items) for (const each of listOf(item) ?? []) all.push(each);
+  return all;
+}
+
 function extent(numbers) {
   return [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
 }

@@ -3,7 +3,7 @@
 const MOST_MARKS_OF_A_WORD = 500;
 // The first pattern is how compilers, test frameworks and the sanitizers complain.
 const COMPLAINTS = [
-  /(?:^|[:)] )(?:fatal |runtime )?error:|: Failure$|FAILED|Assertion .*failed|^hit-sanitizer: |^=+ (?:Invalid|Error|Uninitialized)/m,
+  /(?:^|[:)] )(?:fatal |runtime )?error:|: Failure$|FAILED|Assertion .{0,500}failed|^hit-sanitizer: |^=+ (?:Invalid|Error|Uninitialized)/m,
   /(?<!\b(?:0|no|max|mean|abs|relative) )\b(?:errors?|fail(?:s|ed|ure)?|mismatch(?:es)?|fault|abort(?:ed)?)\b(?!\s*[:=]\s*0(?![\w.]))/i,
 ];
 

@@ -14,8 +14,10 @@ function headRow(columns) {
 }
 
 function rowSummary(test, { columns, scope }, search) {
-  const changes = scope.flatMap(({ run }) => run.changesOf.get(test.name) ?? []);
-  const marks = [...changes.filter((change) => change.tone === "bad"), ...trendsOf(test, scope)];
+  const marks = [
+    ...changesOf(test, scope).filter((change) => change.tone === "bad"),
+    ...trendsOf(test, scope),
+  ];
   const badges = [...groupBy(marks, (mark) => mark.title).values()].map(([{ title, tone, text }]) =>
     html("span", { class: `badge ${tone}`, title: text }, title),
   );

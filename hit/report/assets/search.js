@@ -2,7 +2,7 @@
 
 class Search {
   constructor(query) {
-    const terms = [...query.matchAll(/"([^"]+)"|\S+/g)].map((term) => term[1] ?? term[0]);
+    const terms = [...query.matchAll(/"([^"]+)"?|[^\s"]\S*/g)].map((term) => term[1] ?? term[0]);
     this.terms = terms.map(literalPattern);
     this.whole = literalPattern(terms.join(" "));
   }
@@ -12,8 +12,10 @@ class Search {
   }
 
   finds(test, runs) {
-    const texts = [test.name, ...resultsIn(test, runs).flatMap(searchedTexts)];
-    return this.terms.every((term) => texts.some((text) => term.test(text)));
+    const texts = gathered(resultsIn(test, runs), searchedTexts);
+    return this.terms.every(
+      (term) => term.test(test.name) || texts.some((text) => term.test(text)),
+    );
   }
 
   // What to point out in a test's text: the words as they were typed, if it has them so.
@@ -29,6 +31,6 @@ function literalPattern(text) {
 }
 
 function searchedTexts({ reason, output, findings = [], suppressed = [] }) {
-  const found = findings.flatMap(({ text, summary, file }) => [text, summary, file]);
+  const found = gathered(findings, ({ text, summary, file }) => [text, summary, file]);
   return [reason, output, ...found, ...suppressed].filter(Boolean);
 }

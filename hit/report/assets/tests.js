@@ -78,11 +78,6 @@ class TestList {
       this.#answer();
     }
     for (const row of this.#rows.children) this.#syncRow(row);
-    const matching = new Set(this.#matching.map((test) => test.name));
-    address.change(
-      { test: address.all("test").filter((name) => matching.has(name)) },
-      { amends: true },
-    );
   }
 
   show(name) {
@@ -93,8 +88,9 @@ class TestList {
 
   revealOpenTest() {
     this.#isTyping = false;
-    const index = this.#matching.indexOf(testsByName.get(address.all("test").at(-1)));
-    if (index < 0) return;
+    const places = address.all("test").map((name) => this.#matching.indexOf(testsByName.get(name)));
+    const index = places.findLast((place) => place >= 0);
+    if (index === undefined) return;
     if (!this.#rows.children[index - this.#first]) this.#displayFrom(index);
     const row = this.#rows.children[index - this.#first];
     this.#list.scrollTop = row.offsetTop;
@@ -189,15 +185,11 @@ class TestList {
 }
 
 function urgency(test, scope) {
-  const shown = shownResults(test, scope);
-  const signs = [
-    scope.some(({ run }) => run.changesOf.get(test.name)?.[0].title === "newly failing"),
-    shown.some(fails),
-    scope.some(({ run }) => run.changesOf.get(test.name)?.some((c) => c.title === "figures worse")),
-    trendsOf(test, scope).length > 0 || shown.some((result) => result.status === "flaky"),
-    hiddenResults(test, scope).some(fails),
-    shown.some((result) => result.status === NOT_RUN),
-    true,
-  ];
-  return signs.indexOf(true);
+  const [shown, changes] = [shownResults(test, scope), changesOf(test, scope)];
+  if (changes.some((change) => change.title === "newly failing")) return 0;
+  if (shown.some(fails)) return 1;
+  if (changes.some((change) => change.title === "figures worse")) return 2;
+  if (trendsOf(test, scope).length || shown.some((result) => result.status === "flaky")) return 3;
+  if (hiddenResults(test, scope).some(fails)) return 4;
+  return shown.some((result) => result.status === NOT_RUN) ? 5 : 6;
 }

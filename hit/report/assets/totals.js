@@ -20,7 +20,13 @@ function totalsCard(column) {
   return html(
     "section",
     { class: "totals" },
-    html("h2", {}, column.runs.length > 1 ? runChoice(column) : run.title, " ", faint(run.device)),
+    html(
+      "h2",
+      {},
+      column.runs.length > 1 ? runChoice(column) : run.title,
+      " ",
+      faint([run.device, run.shard && `shard ${run.shard}`].filter(Boolean).join(", ")),
+    ),
     html(
       "div",
       { class: "bar" },
@@ -39,20 +45,20 @@ function totalsCard(column) {
       ? foldedList(run.use_of_suppressions, "odd", run.suppressed)
       : run.use_of_suppressions && html("p", { class: "faint" }, run.use_of_suppressions),
     foldedList("Toolchain and notes", "faint", [run.toolchain, ...run.notes].filter(Boolean)),
-    baselineChanges(run),
+    html("div", { class: "past" }, baselineChanges(run), trends(column)),
+  );
+}
+
+function trends(column) {
+  const title = html("h3", {}, `Over ${column.history.length} runs `, faint("failures in each"));
+  return (
     column.history.length > 0 &&
-      html(
-        "div",
-        { class: "trends" },
-        html("h3", {}, `Over ${column.history.length} runs `, faint("failures in each")),
-        runHistory(column),
-        column.trends.map(listing),
-      ),
+    html("div", { class: "trends" }, title, runHistory(column), column.trends.map(listing))
   );
 }
 
 function runChoice(column) {
-  const choose = (event) => showRun(column, report.runs[event.target.value]);
+  const choose = (event) => showRun(report.runs[event.target.value]);
   const option = (run) =>
     html("option", { value: run.index }, `${run.title}${run.has_failed ? " ✕" : ""}`);
   const attributes = { id: `run-${column.runs[0].index}`, "aria-label": "Run", change: choose };
