@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from page_driver import browser as browser
+from page_driver import page as page
 
 from hit.platforms import cpu
 

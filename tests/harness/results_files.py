@@ -10,9 +10,16 @@ def result(name, status="passed", **members):
     return {"name": name, "status": status, **members}
 
 
-def measured(*samples, unit="us", name="figure", size=None):
-    figure = {"name": name, "unit": unit, "samples": samples, "size": size}
-    return result("bench", measurements=[figure])
+def ran(name, started, seconds, status="passed", **members):
+    return result(name, status, started=1e9 + started, seconds=seconds, **members)
+
+
+def figure(*samples, unit="us", name="figure", size=None):
+    return {"name": name, "unit": unit, "samples": samples, "size": size}
+
+
+def measured(*samples, **members):
+    return result("bench", measurements=[figure(*samples, **members)])
 
 
 def write_results(path, *tests, platform="cpu", **members):

@@ -86,6 +86,8 @@ def test_host_and_kernel_lines_are_counted_over_all_tests(hit, tree):
     assert f"coverage: {sum(map(bool, counts))} of {len(counts)} lines (" in outcome.stdout
     assert re.search(r"host [1-9]\d* of .*, kernels [1-9]\d* of", outcome.stdout)
     assert list(hit.folder.rglob("*.profraw")) == []
+    shared = next(each for each in outcome.report["coverage"] if each["file"] == str(sources[0]))
+    assert 5 in shared["host_ran"] and 5 in shared["kernel_ran"] and 8 in shared["kernel_missed"]
 
 
 def test_device_code_that_is_linked_late_is_counted(hit, tree):
