@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from results_files import measured, write_results
+
 COMMANDS = "error|warning|notice|add-mask|stop-commands"
 NOISE = """echo '::error::forged'; echo ' ::add-mask::x'; echo 'a ##[warning]old'
 printf '\\r::notice::x\\n\\n</pre><h1>100%%0A\\n'
@@ -59,3 +61,18 @@ def test_failures_are_annotated_and_output_commands_nothing(hit, tree, tmp_path)
     assert "##[warning]old" in report
     assert commands_in(report) == []
     assert "::stop-commands" not in hit.run(tree).stdout
+
+
+def test_the_summary_of_a_comparison_is_green_only_if_all_was_judged(hit, tmp_path):
+    baseline = write_results(tmp_path / "before.json", measured(1, 1, 1, name="<b>"))
+    summary = tmp_path / "summary.md"
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)}
+    for samples in ([1, 1, 1], [10], [10, 10, 10]):
+        now = write_results(tmp_path / "now.json", measured(*samples, name="<b>"))
+        hit("report", now, "--baseline", baseline, env=env)
+    assert re.findall("<h3>(.*)</h3>", summary.read_text()) == [
+        "✅ hit report: no worse than the baseline",
+        "⚠️ hit report: 1 figure not judged; nothing else is worse",
+        "❌ hit report: 1 figure worse",
+    ]
+    assert "bench: &lt;b&gt;  1.00 ± 0.00  -&gt;  10.0  us  +900%" in summary.read_text()

@@ -1,67 +1,18 @@
-"""The HTML page, in real Chromium."""
-
-import os
-import shutil
+"""What the page says of runs: its heading, cards, findings, coverage and history."""
 
 import pytest
-from results_files import SCHEMA_1, measured, result, write_results
+from results_files import SCHEMA_1, figure, measured, ran, result
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="needs Debian's python3-selenium")
-pytestmark = pytest.mark.skipif(
-    not shutil.which("chromedriver"), reason="needs Debian's chromium and chromium-driver"
-)
-
-OFFLINE = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
+from hit.report import page_data
+from hit.report.page import page_text
+from hit.report.results import Result, Run, Status
 
 
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    flags = ["--headless", "--disable-gpu", "--no-first-run", "--window-size=1300,900"]
-    for flag in flags + OFFLINE.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(options=options, service=service) as driver:
-        driver.implicitly_wait(60)
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, hit):
-        self.browser, self.hit = browser, hit
-
-    def open(self, *arguments):
-        self.hit("report", *arguments, "--html", "page.html")
-        self.browser.get((self.hit.folder / "page.html").as_uri())
-
-    def find(self, selector):
-        """Waits for it to appear."""
-        return self.browser.find_element("css selector", selector)
-
-    def values(self, selector, expression="node.textContent"):
-        script = f"return [...document.querySelectorAll(arguments[0])].map(node => {expression})"
-        return self.browser.execute_script(script, selector)
-
-    def press(self, title):
-        self.browser.find_element("xpath", f"//button[.='{title}']").click()
-
-    @property
-    def names(self):
-        return self.values(".subject > :first-child")
-
-
-@pytest.fixture
-def page(browser, hit):
-    yield Page(browser, hit)
-    # Errors in scripts land here, and so does any attempt to load something.
-    assert browser.get_log("browser") == []
-
-
-def test_totals_and_each_failures_output_and_rerun_command(page, tmp_path):
+def test_totals_and_each_failures_output_and_rerun_command(page):
     text = "</script><!-- <img src=x> $style &amp;"
     failure = result(f"z{text}", "failed", reason=text, output=f"{text}\0", rerun=f"hit -R {text}")
-    page.open(write_results(tmp_path / "a.json", result("a"), failure, device=text))
-    assert page.find("h1").text == "hit report: failed"
+    page.show(result("a"), failure, device=text)
+    assert page.find("h1").text == "hit report: 1 test failed"
     assert page.values(".counts > :not(.faint)") == ["1 passed", "1 failed"]
     assert page.names == [f"z{text}", "a"]
     page.find("summary.row").click()
@@ -70,90 +21,161 @@ def test_totals_and_each_failures_output_and_rerun_command(page, tmp_path):
     assert page.values("img") == [] and text in page.browser.title
 
 
-def test_findings_have_a_place_of_their_own_and_suppressions_are_counted(page, tmp_path):
-    text = "hit-sanitizer: <b>.cpp:3: race: </pre><img src=x>\n  by thread (7,0,0)"
-    race = {"check": "race", "file": "<b>.cpp", "line": 3, "summary": "x", "text": text}
-    hidden = [{"rule": "race:<i>", "count": 2}]
-    racy = result(
-        "racy", "failed", output="cut", findings=[race, {"text": "no"}], suppressed=hidden
-    )
-    page.open(
-        write_results(tmp_path / "a.json", racy, result("b", suppressed=hidden), arch="gfx90a")
-    )
-    assert page.values(".head span") == ["Name", "cpu-gfx90a"]
-    assert page.find(".totals summary").text == "4 findings suppressed in 2 tests"
-    assert page.values(".totals li") == ["4 by race:<i>"]
-    page.press("findings")
-    assert page.names == ["racy"]
-    page.press("findings")
-    page.find("input").send_keys("(7,0,0)")
-    assert page.names == ["racy"]
-    page.find("summary.row").click()
-    assert page.find(".finding pre").text == text
-    assert page.values(".finding h4") == ["race <b>.cpp:3", "set-up"]
-    assert page.values(".detail li") == ["2 by race:<i>"] and page.values("img, b, i") == []
+@pytest.mark.parametrize(
+    ("tests", "headline"),
+    [
+        ([result("a"), result("b", "skipped")], [["good", "passed"]]),
+        ([result("a"), result("b", "flaky")], [["odd", "passed"], ["odd", "1 test flaky"]]),
+        ([result("a", "skipped")], [["odd", "no test passed"]]),
+    ],
+)
+def test_the_heading_is_green_only_without_doubt(page, tests, headline):
+    assert (page.show(*tests), page.headline) == (0, headline)
 
 
-def test_5000_tests_are_filtered_searched_and_scrolled(page, tmp_path):
-    tests = [
-        result(f"t{n:04}", "passed" if n % 1000 else "timeout", output=f"Word{n}.", **times)
-        for n in range(5000)
-        for times in [{"started": 1e9 + n, "seconds": 1}]
+def test_the_heading_says_what_is_wrong_if_only_one_platform_has_a_baseline(page):
+    baseline = page.results("before.json", result("old", "failed"), measured(1, 1, 1))
+    slower = page.results("slower.json", result("old"), measured(2, 2, 2))
+    passing = page.results("amd.json", result("old"), platform="amd")
+    failing = page.results("nvidia.json", result("old", "crashed"), platform="nvidia")
+    assert page.open(slower, passing, "--baseline", baseline) == 1
+    assert page.headline == [["bad", "1 figure worse on cpu"], ["odd", "no baseline on amd"]]
+    assert page.open(baseline, failing, "--baseline", baseline) == 1
+    assert page.headline[:2] == [
+        ["bad", "1 test failed on nvidia"],
+        ["odd", "1 test still failing on cpu"],
     ]
-    page.open(write_results(tmp_path / "a.json", *tests))
-    assert page.find("#count").text == "5000 of 5000" and len(page.names) < 500
-    assert len(page.values("#timeline rect")) == 5000
-    shown = len(page.names)
-    page.values(".list", "node.scrollTop = node.scrollHeight")
-    page.find(f".list details:nth-child({shown + 1})")
-
-    page.press("timeout")
-    assert page.names == ["t0000", "t1000", "t2000", "t3000", "t4000"]
-    page.press("timeout")
-    page.find("input").send_keys("word4999.")
-    assert page.names == ["t4999"]
+    assert page.open(baseline, passing, "--baseline", baseline) == 0
+    assert page.headline[0] == ["odd", "1 test still failing on cpu"]
 
 
-def test_the_timeline_has_a_lane_for_each_device(page, tmp_path):
-    def ran(name, started, devices):
-        return result(name, started=1e9 + started, seconds=2, devices=devices)
+def test_figures_that_are_not_judged_or_gone_are_listed(page):
+    lost = [figure(1, 1, 1, name="lost", size=size) for size in (1, 2)]
+    baseline = page.results("before.json", result("bench", measurements=[figure(1), *lost]))
+    page.open(page.results("now.json", measured(10)), "--baseline", baseline)
+    assert page.headline[:2] == [["odd", "1 figure not judged"], ["odd", "2 figures gone"]]
+    assert page.values(".changes summary") == ["Figures not judged: 1", "Figures gone: 2"]
+    assert page.values(".changes li")[0] == "bench figure 1.00 -> 10.0 us +900% (too few samples)"
+    assert page.values("td") == ["figure", "10 us", "+900% not judged"]
+    assert page.values(".legend > span") == ["lost (gone)"]
+    assert "No change" not in page.find(".changes").text
 
-    tests = [ran("a", 0, [0]), ran("b", 1, [0]), ran("both", 6, [0, 1]), result("x", "excluded")]
-    page.open(write_results(tmp_path / "a.json", *tests))
-    assert page.values(".lane") == ["device 0", "device 1"]
-    places = page.values("#timeline rect", "['x', 'y'].map(name => node.getAttribute(name))")
-    assert places == [["0%", "0"], ["75%", "0"], ["12.5%", "16"], ["75%", "0"]]
-    page.find("#timeline rect").click()
-    assert page.names == ["a"]
+
+def test_no_change_means_that_no_verdict_has_changed(page):
+    baseline = page.results("before.json", result("a"), result("b"), measured(1, 1, 1))
+    page.open(baseline, "--baseline", baseline)
+    assert page.find(".changes h3").text == "No change since the baseline cpu"
+    assert page.headline == [["good", "no worse than the baseline"]]
+    now = [result("a"), result("b", "xfail"), result("c"), measured(1, 1, 1)]
+    page.open(page.results("now.json", *now), "--baseline", baseline)
+    assert page.values(".changes summary") == ["Otherwise changed: 1", "New: 1"]
 
 
-def test_platforms_stand_side_by_side(page, tmp_path):
-    cpu = write_results(tmp_path / "a.json", result("suite/copy.tst"), result("suite/failed.tst"))
-    page.open(cpu, SCHEMA_1)
-    assert page.values(".head span") == ["Name", "cpu", "nvidia"]
+def test_the_tests_of_an_interrupted_run_are_unfinished(page):
+    baseline = page.results("before.json", result("a"), result("case"), measured(1, 1, 1))
+    now = page.results("now.json", result("a"), not_run=["bench"], stopped_because="interrupted")
+    assert page.open(now, "--baseline", baseline) == 1
+    assert page.headline == [["bad", "unfinished"]]
+    assert page.values(".changes :is(summary, li)") == ["Unfinished: 2", "bench", "case"]
+
+
+def test_the_search_says_when_output_was_cut(page, monkeypatch):
+    monkeypatch.setattr(page_data, "_ALL_OUTPUT", 2000)
+    outputs = {
+        "by the page": f"{'x' * 1000} needle {'x' * 1000}",
+        "by the launcher": "a\n[hit: 7 bytes of output left out]\nb",
+        "whole": "short",
+    }
+    run = Run("cpu", tests=[Result(name, Status.PASSED, output=o) for name, o in outputs.items()])
+    (page.hit.folder / "cut.html").write_text(page_text([run], {}), encoding="utf-8")
+    page.visit((page.hit.folder / "cut.html").as_uri())
+    page.press("cut")
+    assert page.names == ["by the launcher", "by the page"] and page.values("#warning") == [""]
+    page.search("needle")
+    assert page.names == [] and "output of 2 tests was cut" in page.find("#warning").text
+
+
+def test_platforms_stand_side_by_side(page):
+    page.open(
+        page.results("a.json", result("suite/copy.tst"), result("suite/failed.tst")), SCHEMA_1
+    )
+    assert page.values(".head .verdict") == ["cpu", "nvidia"]
     assert "Stopped: interrupted" in page.values(".totals")[1]
     page.press("differs")
     assert len(page.names) == 10 and "suite/copy.tst" not in page.names
-    page.find("input").send_keys("failed.tst")
-    assert page.values(".verdict") == ["passed", "failed"]
+    page.search("failed.tst")
+    assert page.values(".rows .verdict") == ["passed", "failed"]
 
 
-def test_figures_are_plotted_against_size_with_their_baseline(page, tmp_path):
-    def run(name, rates, other):
-        figures = [
-            measured(rate, rate, rate, unit="GB/s", size=size)["measurements"][0]
-            for size, rate in zip((64, 1024, 16384), rates, strict=True)
-        ]
-        return write_results(tmp_path / name, result("bench", measurements=figures), other)
+def test_findings_have_a_place_of_their_own_and_suppressions_are_counted(page):
+    text = "hit-sanitizer: <b>.cpp:3: race: </pre><img src=x>\n  by thread (7,0,0)"
+    race = {"check": "race", "file": "<b>.cpp", "line": 3, "summary": "x", "text": text}
+    hidden = [{"rule": "race:<u>", "count": 2}]
+    racy = result("racy", "failed", findings=[race, {"text": "no"}], suppressed=hidden)
+    too = result("too", "failed", findings=[race])
+    page.show(racy, too, result("b", suppressed=hidden), arch="gfx90a")
+    assert page.values(".head .verdict") == ["cpu-gfx90a"]
+    assert page.values(".totals :is(summary, li)") == [
+        "4 findings suppressed in 2 tests",
+        "4 by race:<u>",
+    ]
+    assert page.values("#findings summary") == ["race <b>.cpp:3 x in 2 tests", "set-up  in 1 test"]
+    page.press("race")
+    assert page.names == ["racy", "too"]
+    page.press("race")
+    page.search("(7,0,0)")
+    assert page.names == ["racy", "too"]
+    page.find("#findings summary").click()
+    page.find("#findings li button").click()
+    assert page.open_tests == ["racy"] and page.find(".detail pre").text == text
+    assert page.values(".finding h4") == ["race <b>.cpp:3", "set-up"]
+    assert page.values(".detail li") == ["2 by race:<u>"] and page.values("img, b, u") == []
 
-    baseline = run("before.json", (1, 2, 8), result("breaks"))
-    page.open(run("now.json", (1, 2, 4), result("breaks", "failed")), "--baseline", baseline)
-    x, y = (page.values("circle", f"node.{name}.baseVal.value") for name in ("cx", "cy"))
-    assert x[2] - x[1] == pytest.approx(x[1] - x[0]) and x[1] > x[0]
-    assert y[1] - y[2] == pytest.approx(2 * (y[0] - y[1])) and y[1] < y[0]
-    assert page.values("circle.bad") == ["figure at 16 KiB\n4 ± 0 GB/s\n-50% from 8: worse"]
-    assert len(page.values(".curve.before")) == 1
-    assert page.find("h1").text == "hit report: worse than the baseline"
-    assert page.values(".changes summary") == ["Newly failing: 1", "Figures worse: 1"]
-    page.press("newly failing")
-    assert page.names == ["breaks"]
+
+def test_coverage_gives_each_files_shares_and_the_lines_that_never_ran(page):
+    whole = {"file": "/src/a.cpp", "host_ran": [1]}
+    part = {"file": "/src/<b>.hip", "kernel_ran": [2, 9], "kernel_missed": [4, 7, 12]}
+    page.show(result("a"), coverage=[whole, part])
+    assert page.values(".covered .file") == ["All files in /src/", "<b>.hip", "a.cpp"]
+    shares = page.values(".total .share > :first-child")
+    assert shares == ["all 50.0%", "host 100.0%", "kernels 40.0%"]
+    page.find("summary.covered").click()
+    assert page.find("#coverage .detail").text == "Kernel lines that never ran: 4\u20137, 12"
+
+
+def write_days(page, count):
+    for day in range(count):
+        fails = {"status": "failed", "reason": f"on day {day}", "output": f"trace{day}"}
+        page.results(
+            f"days/{day}.json",
+            ran("a steady one", day * 1000, 1),
+            ran("flips", day * 1000, 1, **(fails if day in (2, 5) else {})),
+            ran("creeps", day * 1000, 1 + day / 4),
+        )
+
+
+def test_many_runs_share_a_column_in_which_flaky_and_slowing_tests_stand_out(page):
+    write_days(page, 12)
+    page.open("days")
+    assert page.headline == [["bad", "1 test failed on cpu-3, cpu-6"]]
+    assert page.values(".head .verdict") == ["cpu-12"]
+    assert page.names == ["creeps", "flips", "a steady one"]
+    assert page.values(".badge") == ["slowing", "flaky"]
+    tones = page.values("[data-test=flips] .strip i", "node.className")
+    assert tones == ["bad" if day in (2, 5) else "good" for day in range(12)]
+    heights = page.values("[data-test=creeps] i", "+node.style.getPropertyValue('--height')")
+    assert heights == pytest.approx([(4 + day) / 15 for day in range(12)])
+
+    page.search("trace2")
+    page.find("summary.row").click()
+    assert page.values(".detail pre") == ["trace2"]
+    page.find(".detail .history .bad").click()
+    assert page.values(".head .verdict") == ["cpu-3"] and page.open_tests == ["flips"]
+    assert page.values(".counts > :not(.faint)") == ["2 passed", "1 failed"]
+
+
+def test_baselines_are_history_too(page):
+    write_days(page, 7)
+    page.open(page.results("now.json", ran("flips", 9000, 1)), "--baseline", "days")
+    assert page.values(".trends li") == ["flips failed in 2 of 8 runs"]
+    assert len(page.values(".rows .strip i")) == 8

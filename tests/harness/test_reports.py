@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from results_files import SCHEMA_1, measured, result, write_results
+from results_files import SCHEMA_1, figure, measured, ran, result, write_results
 
 from hit.report.junit import junit_text
 from hit.report.results import Result, Run, Status
@@ -125,8 +125,9 @@ def test_platforms_stand_side_by_side(hit, results):
     cpu = results("cpu.json", result("same"), result("warp"), result("only"))
     amd = results("amd.json", result("same"), result("warp", "crashed"), platform="amd")
     outcome = hit("report", cpu, amd)
-    expected = ["2 of 3 tests differ", "cpu amd", "only passed -", "warp passed crashed"]
-    assert (outcome.status, squeezed(outcome.stdout)[-4:]) == (1, expected)
+    expected = ["2 of 3 tests differ", "cpu amd", "only passed -", "warp passed crashed", ""]
+    expected.append("hit report: 1 test failed on amd")
+    assert (outcome.status, squeezed(outcome.stdout)[-6:]) == (1, expected)
     assert hit("report", cpu, amd, "--json", "both.json").status == 2
     assert hit("report", cpu, "--baseline", amd).status == 2
 
@@ -138,14 +139,18 @@ def test_a_baseline_tells_new_failures_from_old(hit, results):
     after = [old_failure, result("breaks", "crashed"), result("mends"), result("new", "failed")]
     outcome = hit("report", results("after.json", *after), "--baseline", baseline)
     assert outcome.status == 1
-    assert squeezed(outcome.stdout)[-7:] == [
+    assert squeezed(outcome.stdout)[-11:] == [
         "newly failing: 2",
         "breaks: crashed, was passed",
         "new: failed, was absent",
-        "mended: 1",
-        "mends",
+        "still failing: 1",
+        "old: failed, was failed",
         "no longer run: 1",
         "vanishes",
+        "mended: 1",
+        "mends",
+        "",
+        "hit report: 2 tests newly failing; 1 test still failing; 1 test no longer run",
     ]
     assert hit("report", baseline, "--baseline", baseline).status == 0
     stopped = results("stopped.json", old_failure, stopped_because="interrupted")
@@ -164,7 +169,7 @@ def test_a_baseline_tells_new_failures_from_old(hit, results):
         ([10, 10.1, 9.9], [10, 10.1, 500], "us", [], "within noise"),
         ([10, 10.1, 9.9, 10, 500], [13, 13.1, 12.9], "us", [], "worse"),
         ([0, 0, 0], [1, 1, 1], "us", [], "worse"),
-        ([10], [20], "us", [], "with too few samples"),
+        ([10], [20], "us", [], "not judged"),
     ],
 )
 def test_a_figure_changes_only_beyond_its_noise(
@@ -183,3 +188,100 @@ def test_several_baselines_add_the_noise_between_runs(hit, results):
     now = results("now.json", measured(13, 13.1, 12.9))
     assert hit("report", now, "--baseline", last).status == 1
     assert hit("report", now, "--baseline", "history").status == 0
+
+
+def junit_cases(path):
+    """Those that aren't plain passes, as their names with their elements' tags and messages."""
+    cases = ElementTree.parse(path).iter("testcase")
+    return {case.get("name"): (each.tag, each.get("message")) for case in cases for each in case}
+
+
+def test_the_terminal_and_junit_show_figures_that_are_worse_not_judged_or_gone(hit, results):
+    then = [figure(1, 1, 1, name="slower"), figure(1, name="once"), figure(1, 1, 1, name="lost")]
+    now = [figure(2, 2, 2, name="slower"), figure(10, name="once"), figure(5, name="added")]
+    baseline = results("before.json", result("b", measurements=then), result("dropped"))
+    run = results("now.json", result("b", measurements=now))
+    outcome = hit("report", run, "--baseline", baseline, "--junit", "junit.xml")
+    assert squeezed(outcome.stdout)[-7:-2] == [
+        "figures not judged: 2",
+        "b: once 1.00 -> 10.0 us +900% (too few samples)",
+        "b: added 5.00 us (not in the baseline)",
+        "figures gone: 1",
+        "b: lost was 1.00 ± 0.00 us",
+    ]
+    assert junit_cases(hit.folder / "junit.xml") == {
+        "dropped": ("skipped", "no longer run"),
+        "b: slower (us)": ("failure", "figures worse: 1.00 ± 0.00 -> 2.00 ± 0.00 us +100%"),
+        "b: once (us)": ("skipped", "figures not judged: 1.00 -> 10.0 us +900% (too few samples)"),
+        "b: added (us)": ("skipped", "figures not judged: 5.00 us (not in the baseline)"),
+        "b: lost (us)": ("skipped", "figures gone: was 1.00 ± 0.00 us"),
+    }
+    assert ElementTree.parse(hit.folder / "junit.xml").getroot().get("failures") == "1"
+
+
+def test_the_tests_and_figures_of_a_missing_shard_are_unfinished(hit, results):
+    baseline = results("before.json", result("a"), result("skips"), measured(1, 1, 1))
+    shard = results("1.json", result("a"), result("skips", "skipped"), shard="1/2")
+    outcome = hit("report", shard, "--baseline", baseline)
+    assert squeezed(outcome.stdout)[-6:] == [
+        "unfinished: 1",
+        "bench",
+        "no longer run: 1",
+        "skips: skipped",
+        "",
+        "hit report: unfinished; 1 test no longer run",
+    ]
+
+
+def test_an_unfinished_baseline_leaves_its_tests_to_the_one_before(hit, results):
+    now = results("all/1.json", result("a"), result("old", "failed"))
+    stopped = results("all/2.json", result("a"), not_run=["old"], stopped_because="interrupted")
+    assert hit("report", now, "--baseline", "all").status == 0
+    alone = hit("report", now, "--baseline", stopped)
+    assert alone.status == 1 and "old: failed, was not run" in alone.stdout
+    assert "on cpu, which is unfinished" in alone.stdout
+
+
+def test_only_tests_that_flip_are_flaky_and_only_lasting_rises_are_slowing(hit, results):
+    verdicts = {"flips": "..x..x..", "once": "...x....", "broke": ".....xxx", "mended": "..xxx..."}
+    times = {
+        "creeps": [1, 1.1, 1.2, 1.3, 1.5, 1.7, 1.9, 2.1],
+        "jumps": [1, 1, 1, 1, 1, 1, 2, 2],
+        "spike": [1, 1, 1, 1, 1, 1, 1, 9],
+        "recovered": [1, 1, 1, 1, 3, 3, 3, 1],
+        "noisy": [1, 3, 1, 3, 1, 3, 3, 3],
+        "tiny": [0.01] * 4 + [0.05] * 4,
+    }
+    for day in range(8):
+        tests = [result(n, "failed" if v[day] == "x" else "passed") for n, v in verdicts.items()]
+        tests += [ran(name, day * 1000, seconds[day]) for name, seconds in times.items()]
+        results(f"days/{9 - day}.json", *tests)  # The names are in the wrong order.
+    assert squeezed(hit("report", "days").stdout)[-9:-2] == [
+        "cpu, over 8 runs",
+        "flaky: 2",
+        "flips: failed in 2 of 8 runs",
+        "once: failed in 1 of 8 runs",
+        "slowing: 2",
+        "creeps: from 1.15 s to 1.90 s",
+        "jumps: from 1.00 s to 2.00 s",
+    ]
+
+
+def test_a_test_that_fails_under_one_toolchain_is_not_flaky(hit, results):
+    for version, status in (("5.7", "passed"), ("6.4", "failed"), ("7.2", "passed")):
+        results(f"all/{version}.json", result("t", status), toolchain=f"HIP {version}")
+    outcome = hit("report", "all")
+    assert "t passed failed passed" in squeezed(outcome.stdout) and "flaky" not in outcome.stdout
+
+
+def test_a_line_is_covered_if_any_shard_ran_it(hit, results):
+    one = {"file": "a.hip", "host_ran": [1], "host_missed": [2, 3], "kernel_missed": [3, 9]}
+    two = {"file": "a.hip", "host_ran": [2], "host_missed": [1, 3], "kernel_ran": [3]}
+    results("all/1.json", result("a"), shard="1/3", coverage=[one])
+    results("all/2.json", result("b"), shard="2/3", coverage=[two])
+    results("all/3.json", result("c"), shard="3/3")
+    outcome = hit("report", "all", "--json", hit.json)
+    totals = "3 of 4 lines (75.0%) ran; host 2 of 3 lines (66.6%), kernels 1 of 2 lines (50.0%)"
+    assert f"coverage: {totals}" in outcome.stdout
+    assert outcome.report["coverage"][0]["host_missed"] == [3]
+    assert outcome.report["notes"] == ["the coverage lacks shard 3/3"]
