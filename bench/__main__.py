@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import builds, checks, configure, kernels, turnaround
+from bench import builds, checks, configure, kernels, page, turnaround
 from bench.rig import Rig
 from hit.errors import HitError
 
@@ -17,6 +17,7 @@ _BENCHMARKS = {
     "scale": turnaround.many_tests,
     "kernels": kernels.on_one_core,
     "checks": checks.all_checks,
+    "page": page.large_report,
 }
 
 
