@@ -14,7 +14,7 @@ struct Block;
 namespace hit::abi {
 
 // Raise it with any change to this file, to texture.h or to check/abi.h.
-inline constexpr uint64_t kVersion = 5;
+inline constexpr uint64_t kVersion = 6;
 
 // A code object exports its Contents, and a thread-local Thread** for debuggers to follow.
 inline constexpr char kContentsSymbol[] = "__hit_code_object";
@@ -98,8 +98,7 @@ struct Thread {
   Place place;
   const Block* block;
   const Exchange* exchange;  // its wave's, and after that another with the State of each byte
-  // A thread fills in these two, and then suspends.
-  const Site* site;
+  const Site* site;  // where it waits
   uint64_t operand;
   uint32_t polls;
   void* frame;  // a coroutine's state; the thread asks for one if it has none
@@ -120,7 +119,7 @@ struct Turn {
 // The executor's services. The loader fills in each code object's copy.
 struct Host {
   Thread* (*current_thread)();
-  void (*suspend)(Thread*);
+  void (*suspend)(Thread*, const Site*, uint64_t operand);
   void* (*allocate_frame)(Thread*, uint64_t size, uint64_t alignment);
   void (*trap)();
   uint64_t (*clock)();

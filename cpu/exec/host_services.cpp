@@ -13,7 +13,11 @@ namespace {
 
 abi::Thread* current_thread() { return current_lane(); }
 
-void suspend(abi::Thread* thread) { static_cast<Lane*>(thread)->fiber->suspend(); }
+void suspend(abi::Thread* thread, const abi::Site* site, uint64_t operand) {
+  thread->site = site;
+  thread->operand = operand;
+  static_cast<Lane*>(thread)->fiber->suspend();
+}
 
 void* allocate_frame(abi::Thread* thread, uint64_t size, uint64_t alignment) {
   Lane& lane = *static_cast<Lane*>(thread);

@@ -5,6 +5,7 @@
 
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
+#include "compiler/lower/turns.h"
 
 namespace hit::compiler {
 
@@ -21,27 +22,11 @@ bool can_be_coroutine(const Kernel& kernel) {
          none_of(instructions(*kernel.function), has_variable_size);
 }
 
-// Has the nearest earlier store write to the variable instead.
-StoreInst* redirect_store(Instruction* before, StringRef name) {
-  Instruction* earlier = before->getPrevNode();
-  while (!isa<StoreInst>(earlier)) earlier = earlier->getPrevNode();
-  auto* store = cast<StoreInst>(earlier);
-  Type* type = store->getValueOperand()->getType();
-  auto* variable = cast<GlobalVariable>(store->getModule()->getOrInsertGlobal(name, type));
-  variable->setInitializer(Constant::getNullValue(type));
-  variable->setVisibility(GlobalValue::HiddenVisibility);
-  store->setOperand(StoreInst::getPointerOperandIndex(), variable);
-  return store;
-}
-
 void make_coroutine(Function& entry) {
   LLVMContext& context = entry.getContext();
   entry.addFnAttr(Attribute::PresplitCoroutine);
-  std::vector<Instruction*> suspensions;
   std::vector<Instruction*> returns;
   for (Instruction& instruction : instructions(entry)) {
-    if (host_service(instruction) == offsetof(abi::Host, suspend))
-      suspensions.push_back(&instruction);
     if (isa<ReturnInst>(instruction)) returns.push_back(&instruction);
   }
 
@@ -81,9 +66,8 @@ void make_coroutine(Function& entry) {
     exit->eraseFromParent();
   }
 
-  for (Instruction* suspension : suspensions) {
-    // order_waits has the thread store its site, and then its operand.
-    redirect_store(redirect_store(suspension, kOperandVariable), kSiteVariable);
+  for (CallInst* suspension : suspensions_of(entry)) {
+    leave_site_and_operand(*suspension);
     BasicBlock* before = suspension->getParent();
     BasicBlock* after = before->splitBasicBlock(suspension);
     before->getTerminator()->eraseFromParent();

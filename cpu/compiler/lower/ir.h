@@ -30,10 +30,6 @@ inline constexpr char kPlaceMarker[] = "__hit_place";
 inline constexpr char kWaitMarker[] = "__hit_wait";
 inline constexpr char kPollMarker[] = "__hit_poll";
 
-// A coroutine leaves its thread's site and operand in these as it suspends. They end as registers.
-inline constexpr char kSiteVariable[] = "__hit_site";
-inline constexpr char kOperandVariable[] = "__hit_operand";
-
 inline bool is_kernel(const llvm::Function& function) {
   return function.hasFnAttribute(kExportTag);
 }

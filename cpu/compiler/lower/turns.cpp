@@ -5,6 +5,8 @@
 //     *turn->running = thread; site = nullptr;
 //     the function's body;
 //     note the site and the operand, in the thread and in the turn;
+#include "compiler/lower/turns.h"
+
 #include "compiler/lower/ir.h"
 #include "compiler/lower/steps.h"
 
@@ -15,6 +17,18 @@ using namespace llvm;
 namespace {
 
 enum class Half { kStart, kResume };
+
+// These carry a thread's site and operand through the optimiser, and end as registers.
+constexpr char kSiteVariable[] = "__hit_site";
+constexpr char kOperandVariable[] = "__hit_operand";
+
+GlobalVariable* carrier(Module& module, StringRef name) {
+  Type* word = Type::getInt64Ty(module.getContext());
+  auto* variable = cast<GlobalVariable>(module.getOrInsertGlobal(name, word));
+  variable->setInitializer(Constant::getNullValue(word));
+  variable->setVisibility(GlobalValue::HiddenVisibility);
+  return variable;
+}
 
 // What the optimiser has inferred about the body doesn't hold for the loop.
 Function* successor_of(Function& old) {
@@ -36,7 +50,7 @@ Function* successor_of(Function& old) {
 Value* local_in_place_of(IRBuilderBase& builder, StringRef name) {
   Function* function = builder.GetInsertBlock()->getParent();
   Value* local = builder.CreateAlloca(builder.getInt64Ty());
-  function->getParent()->getNamedGlobal(name)->replaceUsesWithIf(
+  carrier(*function->getParent(), name)->replaceUsesWithIf(
       local, [&](Use& use) { return cast<Instruction>(use.getUser())->getFunction() == function; });
   return local;
 }
@@ -126,6 +140,23 @@ Function* make_loop(Function& old, Half half) {
 }
 
 }  // namespace
+
+std::vector<CallInst*> suspensions_of(Function& function) {
+  std::vector<CallInst*> suspensions;
+  for (Instruction& instruction : instructions(function)) {
+    if (host_service(instruction) == offsetof(abi::Host, suspend)) {
+      suspensions.push_back(cast<CallInst>(&instruction));
+    }
+  }
+  return suspensions;
+}
+
+void leave_site_and_operand(CallInst& suspension) {
+  Module& module = *suspension.getModule();
+  IRBuilder<> builder(&suspension);
+  builder.CreateStore(suspension.getArgOperand(1), carrier(module, kSiteVariable));
+  builder.CreateStore(suspension.getArgOperand(2), carrier(module, kOperandVariable));
+}
 
 void loop_over_lanes(Module& module, std::vector<Kernel>& kernels) {
   for (Kernel& kernel : kernels) {

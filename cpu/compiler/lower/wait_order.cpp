@@ -137,10 +137,8 @@ void suspend_at(CallInst& wait, uint32_t order) {
       module,
       ConstantStruct::getAnon({cast<Constant>(wait.getArgOperand(0)), builder.getInt32(order),
                                add_string(module, source_location(wait))}));
-  // make_coroutines finds these two as the last stores before the suspension, in this order.
-  builder.CreateStore(site, field(offsetof(abi::Thread, site)));
-  builder.CreateStore(wait.getArgOperand(1), field(offsetof(abi::Thread, operand)));
-  call_host(builder, offsetof(abi::Host, suspend), builder.getVoidTy(), {thread});
+  call_host(builder, offsetof(abi::Host, suspend), builder.getVoidTy(),
+            {thread, site, wait.getArgOperand(1)});
   if (!wait.use_empty()) {
     wait.replaceAllUsesWith(
         builder.CreateLoad(builder.getPtrTy(), field(offsetof(abi::Thread, exchange))));

@@ -10,13 +10,11 @@
 define void @branching(i1 %taken) "hit-export"="branching" {
   br i1 %taken, label %inside, label %after
 after:
-  ; CHECK: store ptr [[BARRIER]]
-  ; CHECK: store i64 0
+  ; CHECK: call void %{{.+}}(ptr %{{.+}}, ptr [[BARRIER]], i64 0)
   call ptr @__hit_wait(i32 4, i64 0)
   ret void
 inside:
-  ; CHECK: store ptr [[VOTE]]
-  ; CHECK: store i64 7
+  ; CHECK: call void %{{.+}}(ptr %{{.+}}, ptr [[VOTE]], i64 7)
   call ptr @__hit_wait(i32 0, i64 7)
   br label %after
 }
