@@ -111,6 +111,8 @@ class Parser {
       command_.show_version = true;
     } else if (argument.consume_front("--hit-sanitize=")) {
       command_.checks |= parse_checks(argument);
+    } else if (argument.consume_front("--hit-vectors=")) {
+      command_.vectors = parse_vectors(argument.str());
     } else if (argument.consume_front("--hit-dump=")) {
       if (argument.empty()) throw Error("--hit-dump needs a folder");
       command_.dump_dir = argument.str();

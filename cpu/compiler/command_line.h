@@ -47,6 +47,7 @@ struct Command {
   DepfileRequest depfile;
   abi::Checks checks = 0;           // --hit-sanitize
   const Gpu* chosen_gpu = nullptr;  // null if the command leaves it open
+  std::optional<Vectors> vectors;   // --hit-vectors
   std::string dump_dir;             // --hit-dump
   Strings steps;                    // --hit-steps
   // Called as clang++, the driver takes a .cpp file for C++, and adds none of hipcc's defaults.

@@ -147,7 +147,8 @@ Strings link_device_code(const Command& command, Strings inputs, Scratch& scratc
 }  // namespace
 
 LoweringOptions lowering_options(const Command& command) {
-  return {prefix_dir() + "/lib/hit/device.bc", &command.gpu(), command.optimize, command.checks};
+  return {prefix_dir() + "/lib/hit/device.bc", &command.gpu(), command.optimize, command.checks,
+          command.vectors};
 }
 
 void make_code_object(const Command& command, const Strings& bitcode, const std::string& origin,

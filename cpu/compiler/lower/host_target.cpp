@@ -15,10 +15,22 @@ using namespace llvm;
 
 namespace {
 
-// A level rather than this very processor, so that a program runs on a cluster's other nodes too.
-const char* target_processor() {
+Vectors widest_vectors() {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? "x86-64-v3" : "x86-64";
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Vectors::kSse2;
+  const bool has_avx512 = __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512cd") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return has_avx512 ? Vectors::kAvx512 : Vectors::kAvx2;
+#else
+  return Vectors::kSse2;
+#endif
+}
+
+// Only gangs use AVX-512, and their functions ask for it themselves.
+const char* target_processor([[maybe_unused]] Vectors vectors) {
+#ifdef __x86_64__
+  return vectors == Vectors::kSse2 ? "x86-64" : "x86-64-v3";
 #else
   return "generic";
 #endif
@@ -36,7 +48,15 @@ LLVMTargetMachineRef handle_of(TargetMachine& machine) {
 
 }  // namespace
 
-HostTarget::HostTarget(bool optimize) {
+Vectors parse_vectors(const std::string& name) {
+  if (name == "sse2") return Vectors::kSse2;
+  if (name == "avx2") return Vectors::kAvx2;
+  if (name == "avx512") return Vectors::kAvx512;
+  throw Error("--hit-vectors takes sse2, avx2 or avx512, not '" + name + "'");
+}
+
+HostTarget::HostTarget(bool optimize, std::optional<Vectors> vectors)
+    : vectors_(vectors.value_or(widest_vectors())) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMInitializeNativeAsmParser();
@@ -45,7 +65,7 @@ HostTarget::HostTarget(bool optimize) {
     throw Error(take_message(problem));
   }
   machine_.reset(reinterpret_cast<TargetMachine*>(
-      LLVMCreateTargetMachine(target, LLVM_HOST_TRIPLE, target_processor(), "",
+      LLVMCreateTargetMachine(target, LLVM_HOST_TRIPLE, target_processor(vectors_), "",
                               optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
                               LLVMRelocPIC, LLVMCodeModelDefault)));
   machine_->Options.TrapUnreachable = true;

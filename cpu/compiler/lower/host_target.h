@@ -5,14 +5,19 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <memory>
+#include <optional>
 #include <string>
+
+#include "compiler/lower/vectors.h"
 
 namespace hit::compiler {
 
 // All of its functions throw Error.
 class HostTarget {
  public:
-  explicit HostTarget(bool optimize);
+  explicit HostTarget(bool optimize, std::optional<Vectors> vectors = {});
+
+  Vectors vectors() const { return vectors_; }
 
   // Gives the module this machine's triple and data layout.
   void claim(llvm::Module& module) const;
@@ -21,6 +26,7 @@ class HostTarget {
   std::string emit_object(llvm::Module& module) const;
 
  private:
+  Vectors vectors_;
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 

@@ -28,7 +28,7 @@ constexpr char kInlining[] =
 class Lowering {
  public:
   Lowering(const std::vector<std::string>& modules, const LoweringOptions& options)
-      : options_(options), target_(options.optimize) {
+      : options_(options), target_(options.optimize, options.vectors) {
     // LLVM's own handler would exit without cleaning up.
     LLVMContextSetDiagnosticHandler(wrap(&context_), collect_error, &errors_);
     for (const std::string& ir : modules) add_module(ir);

@@ -1,10 +1,12 @@
 // Turns the bitcode that clang makes for an AMD GPU into an object file for this machine.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "check/abi.h"
+#include "compiler/lower/vectors.h"
 #include "exec/gpus.h"
 
 namespace hit::compiler {
@@ -14,6 +16,7 @@ struct LoweringOptions {
   const Gpu* gpu = &kDefaultGpu;  // unless the bitcode names one
   bool optimize = true;
   abi::Checks checks = 0;
+  std::optional<Vectors> vectors{};  // this machine's widest, if none are named
   std::string dump_prefix{};  // if set, each step's output goes to PREFIX.NUMBER-STEP.ll
 };
 
