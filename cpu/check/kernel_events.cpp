@@ -59,6 +59,13 @@ bool is_live(const Region* region, const char* address, size_t size) {
          !region->is_freed.load(std::memory_order_relaxed);
 }
 
+// An access to dynamic shared memory that strays into the static variables before it doesn't count.
+bool is_in_shared_memory(const Block& block, const Access& access, const char* address,
+                         size_t size) {
+  return block.shared.holds(address, size) &&
+         ((access.flags & Access::kDynamicShared) == 0 || address >= block.shape->dynamic_shared);
+}
+
 Region* recent_region(Block& block, const char* address, size_t size) {
   for (Region* region : block.recent_regions) {
     if (is_live(region, address, size)) return region;
@@ -90,16 +97,13 @@ Checked access_region(const Thread& thread, Block& block, Access& access, Region
 Checked access_elsewhere(const Thread& thread, Block& block, Access& access, char* address,
                          size_t size) {
   const Grid& grid = *block.grid;
-  const auto lies_in = [&](const void* start, size_t bytes) {
-    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start) < bytes;
-  };
-  if (size == 0 || lies_in(block.shape->arguments, grid.argument_bytes) ||
+  if (size == 0 || exec::lies_in(address, block.shape->arguments, grid.argument_bytes) ||
       grid.is_private(address)) {
     return {address, no_states(access, size)};
   }
   const bool checks_memory = (block.checks & abi::kMemory) != 0;
   if ((access.flags & Access::kDynamicShared) != 0 ||
-      lies_in(block.shared.start, grid.shared_reservation)) {
+      exec::lies_in(address, block.shared.start, grid.shared_reservation)) {
     const char* dynamic = block.shape->dynamic_shared;
     if (checks_memory) {
       report_outside(attempt_of(thread, access, address, size), address - dynamic,
@@ -130,10 +134,9 @@ Checked access_elsewhere(const Thread& thread, Block& block, Access& access, cha
 [[gnu::noinline]] Checked access_anywhere(Thread* thread, Access* access, char* address,
                                           uint64_t size) {
   Block& block = block_of(*thread);
-  const bool is_shared =
-      block.shared.holds(address, size) &&
-      ((access->flags & Access::kDynamicShared) == 0 || address >= block.shape->dynamic_shared);
-  Region* region = is_shared ? &block.shared : remembered_region(block, *access);
+  Region* region = is_in_shared_memory(block, *access, address, size)
+                       ? &block.shared
+                       : remembered_region(block, *access);
   return size != 0 && is_live(region, address, size)
              ? access_region(*thread, block, *access, *region, address, size)
              : access_elsewhere(*thread, block, *access, address, size);
@@ -181,8 +184,7 @@ Checked before_access(Thread* thread, Access* access, char* address, uint64_t si
   if ((flags & Access::kKindFlags) > Access::kWrite)
     return access_anywhere(thread, access, address, size);
   const bool writes = (flags & Access::kWrite) != 0;
-  if (block.shared.holds(address, size) &&
-      ((flags & Access::kDynamicShared) == 0 || address >= block.shape->dynamic_shared)) {
+  if (is_in_shared_memory(block, *access, address, size)) {
     if (!writes) return read_shared(thread, access, address, size, block);
     return access_plainly<true, true>(thread, access, address, size, block, block.shared);
   }

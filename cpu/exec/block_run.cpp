@@ -249,8 +249,7 @@ void* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
 }
 
 bool BlockRun::frames_hold(const void* address) const {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(frames_.get()) <
-         frame_bytes_;
+  return lies_in(address, frames_.get(), frame_bytes_);
 }
 
 void BlockRun::trap(Lane& lane) {

@@ -24,10 +24,6 @@ struct KeepStack {
   void deallocate(boost::context::stack_context&) noexcept {}
 };
 
-bool within(const void* address, const char* start, size_t size) {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start) < size;
-}
-
 }  // namespace
 
 Fiber::Fiber() : stack_(reserve_pages(kGuardBytes + kStackBytes) + kGuardBytes) {
@@ -51,10 +47,10 @@ Fiber::Fiber() : stack_(reserve_pages(kGuardBytes + kStackBytes) + kGuardBytes) 
       });
 }
 
-bool Fiber::holds(const void* address) const { return within(address, stack_, kStackBytes); }
+bool Fiber::holds(const void* address) const { return lies_in(address, stack_, kStackBytes); }
 
 bool Fiber::guards(const void* address) const {
-  return within(address, stack_ - kGuardBytes, kGuardBytes);
+  return lies_in(address, stack_ - kGuardBytes, kGuardBytes);
 }
 
 }  // namespace hit::exec
