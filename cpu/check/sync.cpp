@@ -52,10 +52,13 @@ void Barriers::report(const Block& block, abi::Access& place, uint32_t rank,
 void check_lane_mask(const abi::Thread& thread, abi::Access& access, const abi::Exchange& masks) {
   const uint32_t wave_size = thread.block->wave_size;
   const uint64_t wave = ~uint64_t{0} >> (64 - wave_size);
-  const uint64_t mask = masks.operands[thread.place.rank % wave_size] & wave;
+  const auto mask_of = [&](uint32_t lane) {
+    return (uint64_t{masks.high[lane]} << 32 | masks.low[lane]) & wave;
+  };
+  const uint64_t mask = mask_of(thread.place.rank % wave_size);
   uint64_t callers = 0;
   exec::for_each_lane(masks.active, [&](uint32_t lane) {
-    if ((masks.operands[lane] & wave) == mask) callers |= exec::bit(lane);
+    if (mask_of(lane) == mask) callers |= exec::bit(lane);
   });
   if (callers == mask || !is_first("mask", trace_of(access))) return;
   Finding(abi::kSync, trace_of(access),

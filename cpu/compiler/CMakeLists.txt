@@ -33,20 +33,35 @@ set(lowering_sources
     lower/lower.cpp
     lower/retarget.cpp
     lower/row_loop.cpp
+    lower/shared_atomics.cpp
     lower/shared_memory.cpp
     lower/strided_loops.cpp
     lower/turns.cpp
     lower/unsupported.cpp
     lower/wait_order.cpp
     lower/wait_placement.cpp)
-add_executable(hipcc ${driver_sources} ${lowering_sources})
+set(gang_sources
+    lower/gangs/accesses.cpp
+    lower/gangs/control.cpp
+    lower/gangs/effects.cpp
+    lower/gangs/frames.cpp
+    lower/gangs/lanes.cpp
+    lower/gangs/leaves.cpp
+    lower/gangs/plan.cpp
+    lower/gangs/prepare.cpp
+    lower/gangs/private_memory.cpp
+    lower/gangs/shapes.cpp
+    lower/gangs/steps.cpp
+    lower/gangs/values.cpp)
+add_executable(hipcc ${driver_sources} ${lowering_sources} ${gang_sources})
 
-# LLVM's headers take seconds to parse, so each half is one translation unit. The time of a
+# LLVM's headers take seconds to parse, so each part is one translation unit. The time of a
 # compilation is spent in LLVM's library, so optimising this code would gain nothing.
 set_target_properties(hipcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 set_source_files_properties(${driver_sources} PROPERTIES UNITY_GROUP driver)
 set_source_files_properties(${lowering_sources} PROPERTIES UNITY_GROUP lowering)
+set_source_files_properties(${gang_sources} PROPERTIES UNITY_GROUP gangs)
 target_compile_options(hipcc PRIVATE -O0)
 target_include_directories(hipcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(hipcc PRIVATE precompile llvm)

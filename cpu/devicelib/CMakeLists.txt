@@ -1,6 +1,6 @@
 # One bitcode file with all that a kernel may call: ROCm's libraries, overridden by ours.
-foreach(part block float_atomics floating_point fp8 integer services surface texture wave
-             wave_reduce)
+foreach(part block exponentials float_atomics floating_point fp8 integer services surface texture
+             wave wave_reduce)
   add_custom_command(
     OUTPUT ${part}.bc
     COMMAND "${HIT_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -ffreestanding

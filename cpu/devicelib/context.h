@@ -64,6 +64,12 @@ T from_operand(uint64_t operand) {
   return value;
 }
 
+template <typename T>
+T operand_of(const hit::abi::Exchange& lanes, uint32_t lane) {
+  const uint64_t high = sizeof(T) > sizeof(uint32_t) ? lanes.high[lane] : 0;
+  return from_operand<T>(high << 32 | lanes.low[lane]);
+}
+
 inline bool is_rdna() { return __hit_isa_version >= 10000; }
 
 inline uint32_t lane_id() { return __hit_place().rank % __hit_wave_size; }

@@ -94,9 +94,6 @@ double __hit_amdgcn_sqrt_f64(double x) { return __builtin_sqrt(x); }
 float __hit_amdgcn_sqrt_f32(float x) { return __builtin_sqrtf(x); }
 Half __hit_amdgcn_sqrt_f16(Half x) { return static_cast<Half>(__builtin_sqrtf(x)); }
 
-float __hit_amdgcn_exp2_f32(float x) { return __builtin_exp2f(x); }
-float __hit_amdgcn_log_f32(float x) { return __builtin_log2f(x); }
-
 // The argument counts whole turns.
 float __hit_amdgcn_sin_f32(float x) { return __builtin_sinf(x * kTwoPi); }
 float __hit_amdgcn_cos_f32(float x) { return __builtin_cosf(x * kTwoPi); }
@@ -104,6 +101,10 @@ float __hit_amdgcn_cos_f32(float x) { return __builtin_cosf(x * kTwoPi); }
 double __hit_amdgcn_ldexp_f64(double x, int exponent) { return scale(x, exponent); }
 float __hit_amdgcn_ldexp_f32(float x, int exponent) { return scale_narrow(x, exponent); }
 Half __hit_amdgcn_ldexp_f16(Half x, int exponent) { return scale_narrow(x, exponent); }
+
+// Newer releases of ocml use LLVM's own intrinsic, which would become a call to the C library.
+double __hit_ldexp_f64_i32(double x, int exponent) { return scale(x, exponent); }
+float __hit_ldexp_f32_i32(float x, int exponent) { return scale_narrow(x, exponent); }
 
 double __hit_amdgcn_frexp_mant_f64(double x) { return mantissa_of(x); }
 float __hit_amdgcn_frexp_mant_f32(float x) { return mantissa_of(x); }

@@ -19,14 +19,13 @@ bool is_active(const Exchange& lanes, uint32_t lane) {
 // A lane that isn't active gives 0.
 template <typename T>
 T read_lane(T value, uint32_t lane) {
-  const Exchange& lanes = exchange(to_operand(value));
-  return from_operand<T>(lanes.operands[is_active(lanes, lane) ? lane : kMaxWaveSize]);
+  return operand_of<T>(exchange(to_operand(value)), lane);
 }
 
 template <typename T>
 T read_first_lane(T value) {
   const Exchange& lanes = exchange(to_operand(value));
-  return from_operand<T>(lanes.operands[__builtin_ctzll(lanes.active)]);
+  return operand_of<T>(lanes, __builtin_ctzll(lanes.active));
 }
 
 // `predicate` is one of LLVM's ICmpInst::Predicate.
@@ -92,7 +91,7 @@ T update_dpp(T old, T value, uint32_t control, uint32_t row_mask, uint32_t bank_
   const uint32_t lane = lane_id();
   if ((row_mask >> lane / 16 & bank_mask >> lane / 4 % 4 & 1) == 0) return old;
   const uint32_t source = dpp_source(lane, control);
-  if (is_active(lanes, source)) return from_operand<T>(lanes.operands[source]);
+  if (is_active(lanes, source)) return operand_of<T>(lanes, source);
   return zero_if_none ? 0 : old;
 }
 
@@ -104,7 +103,7 @@ T permute_row(T old, T value, uint64_t selectors, uint32_t flip, bool fetch_inac
   const uint32_t source = ((lane & ~15U) ^ flip) | (selectors >> 4 * (lane & 15) & 15);
   if (fetch_inactive) return read_lane(value, source);
   const Exchange& lanes = exchange(to_operand(value));
-  if (is_active(lanes, source)) return from_operand<T>(lanes.operands[source]);
+  if (is_active(lanes, source)) return operand_of<T>(lanes, source);
   return zero_if_none ? 0 : old;
 }
 
@@ -119,11 +118,14 @@ extern "C" {
 
 uint32_t __ockl_lane_u32() { return lane_id(); }
 
+// HIP asks for a lane's number with masks of all ones, and vectors count bits slowly.
 uint32_t __hit_amdgcn_mbcnt_lo(uint32_t mask, uint32_t base) {
+  if (mask == ~0U) return base + (lane_id() < 32 ? lane_id() : 32);
   return base + __builtin_popcountll(mask & ((uint64_t{1} << lane_id()) - 1));
 }
 
 uint32_t __hit_amdgcn_mbcnt_hi(uint32_t mask, uint32_t base) {
+  if (mask == ~0U) return base + lane_id() - __hit_amdgcn_mbcnt_lo(mask, 0);
   return base + __builtin_popcountll(mask & ((uint64_t{1} << lane_id()) - 1) >> 32);
 }
 
@@ -169,9 +171,7 @@ uint32_t __hit_amdgcn_ds_permute(uint32_t byte_address, uint32_t value) {
   const Exchange& lanes = exchange(uint64_t{byte_address / 4 % __hit_wave_size} << 32 | value);
   uint32_t received = 0;
   for (uint32_t lane = 0; lane < __hit_wave_size; ++lane) {
-    if (is_active(lanes, lane) && lanes.operands[lane] >> 32 == lane_id()) {
-      received = lanes.operands[lane];
-    }
+    if (is_active(lanes, lane) && lanes.high[lane] == lane_id()) received = lanes.low[lane];
   }
   return received;
 }

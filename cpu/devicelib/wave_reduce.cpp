@@ -9,7 +9,7 @@ T reduce(T value, Combine combine) {
   const hit::abi::Exchange& lanes = __hit_wait(hit::abi::Wait::kCrossLane, to_operand(value));
   T partial[hit::abi::kMaxWaveSize];
   for (uint32_t lane = 0; lane < __hit_wave_size; ++lane) {
-    partial[lane] = from_operand<T>(lanes.operands[lane]);
+    partial[lane] = operand_of<T>(lanes, lane);
   }
   uint64_t present = lanes.active;
   for (uint32_t distance = 1; distance < __hit_wave_size; distance *= 2) {

@@ -12,7 +12,9 @@ add_library(
   debugger.cpp
   device_heap.cpp
   device_printf.cpp
+  exchange.cpp
   fiber.cpp
+  gang.cpp
   grid.cpp
   grid_state.cpp
   host_services.cpp

@@ -27,6 +27,7 @@ inline constexpr char kBuiltForPrefix[] = "__hit_built_for=";
 inline constexpr char kCoverageVariable[] = "HIT_COVERAGE_DIR";
 
 inline constexpr uint32_t kMaxWaveSize = 64;
+inline constexpr uint32_t kMaxGangSize = 16;
 inline constexpr uint32_t kMaxThreadsPerBlock = 1024;
 inline constexpr size_t kMaxSharedBytes = 64 << 10;
 
@@ -60,7 +61,7 @@ enum class Wait : uint32_t {
   kCrossLane,  // a vote or a shuffle
   kLockStep,   // a memory access that may count on the wave running in lock-step
   kPoll,       // a read in a loop, whose value another thread may have to change
-  kIdle,       // the same, in a loop that does nothing else; the operand is the address
+  kIdle,       // the same, in a loop that does nothing else; the operand is the address, if any
   kBlock,      // the barriers
   kGrid,
   kMultiGrid,
@@ -87,11 +88,29 @@ struct Site {
 };
 
 // What the threads that waited together brought to the site.
-struct Exchange {
-  uint64_t active;                      // a bit for each lane
-  uint64_t nonzero;                     // the lanes with an operand other than 0
-  uint64_t sum;                         // at a barrier: of the whole block's operands
-  uint64_t operands[kMaxWaveSize + 1];  // the last is 0, for a lane that isn't active to give
+struct alignas(64) Exchange {
+  // The halves of each lane's operand, or 0 if it isn't active. A gang's vector may overhang.
+  uint32_t low[kMaxWaveSize + kMaxGangSize];
+  uint32_t high[kMaxWaveSize + kMaxGangSize];
+  uint64_t active;   // a bit for each lane
+  uint64_t nonzero;  // the lanes with an operand other than 0
+  uint64_t sum;      // at a barrier: of the whole block's operands
+};
+
+// A gang is some neighbouring threads of one row and one wave, which run as the lanes of a vector.
+// It has one Thread, with its first member's place, and this record opens its frame.
+struct alignas(64) Gang {
+  // What it brings to a vote or a shuffle. The Thread's operand then marks those other than 0.
+  uint32_t low[kMaxGangSize];
+  uint32_t high[kMaxGangSize];
+  // Its latest access, from which the handler of a crash tells the thread. `spaced` is the first
+  // lane's address, with the distance to the next lane's in its top byte; or 0 for `scattered`.
+  uint64_t scattered[kMaxGangSize];
+  uint64_t spaced;
+  uint32_t members;  // a bit for each
+  uint32_t active;   // those that take part in that access, or in a wait
+
+  static constexpr int kDistanceShift = 56;
 };
 
 struct Thread {
@@ -149,6 +168,8 @@ struct KernelRecord {
   uint64_t static_shared_bytes;
   uint64_t dynamic_shared_offset;
   uint64_t max_threads_per_block;
+  uint64_t gang_size;    // 0 unless `start` and `resume` run gangs
+  uint64_t frame_bytes;  // of each gang
   uint64_t argument_count;
   const uint64_t (*arguments)[2];  // offset and size
 };

@@ -16,10 +16,9 @@ bool BlockRun::pass_barrier() {
   if (faulted()) return true;
   const Lane* leader = nullptr;
   uint64_t sum = 0;
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    const Wave& wave = waves_[w];
+  for (const Wave& wave : waves_) {
     if (wave.at_barrier.lanes == 0) continue;
-    const Lane* lanes = &lanes_[w * block_.wave_size];
+    const Lane* lanes = lanes_of(wave);
     const Lane& first = lanes[first_lane(wave.at_barrier.lanes)];
     if (leader == nullptr) leader = &first;
     const Lane* stray = first.site->wait == leader->site->wait ? nullptr : leader;
@@ -38,10 +37,9 @@ bool BlockRun::pass_barrier() {
 
   if (block_.checks != nullptr) check::barrier_passed(*block_.checks);
   held_up_since_.reset();
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    Wave& wave = waves_[w];
+  for (Wave& wave : waves_) {
     wave.exchange.sum = sum;
-    resume(wave, &lanes_[w * block_.wave_size], std::exchange(wave.at_barrier, {}).lanes);
+    resume(wave, lanes_of(wave), std::exchange(wave.at_barrier, {}).lanes);
   }
   return true;
 }
@@ -73,13 +71,13 @@ bool BlockRun::pass_grid_barrier(const Lane& lane) {
 void BlockRun::diagnose_spinning() {
   const Lane* spinning = nullptr;
   const Lane* held_up = nullptr;
-  bool is_hopeless = !std::exchange(worked_, false);
-  for (size_t w = 0; w < waves_.size(); ++w) {
-    const Lane* lanes = &lanes_[w * block_.wave_size];
-    if (waves_[w].at_barrier.lanes != 0 && held_up == nullptr) {
-      held_up = &lanes[first_lane(waves_[w].at_barrier.lanes)];
+  bool is_hopeless = !worked_;
+  for (const Wave& wave : waves_) {
+    const Lane* lanes = lanes_of(wave);
+    if (wave.at_barrier.lanes != 0 && held_up == nullptr) {
+      held_up = &lanes[first_lane(wave.at_barrier.lanes)];
     }
-    for_each_lane(waves_[w].waiting.lanes, [&](uint32_t i) {
+    for_each_lane(wave.waiting.lanes, [&](uint32_t i) {
       const Lane& lane = lanes[i];
       if (spinning == nullptr || lane.site->order < spinning->site->order) spinning = &lane;
       if (lane.site->wait != Wait::kIdle) return;

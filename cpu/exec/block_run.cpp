@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "exec/debugger.h"
+#include "exec/exchange.h"
+#include "exec/gang.h"
 #include "exec/pages.h"
 #include "exec/report.h"
 
@@ -21,27 +23,6 @@ constexpr uint32_t kStepsPerTurn = 64;
 [[gnu::tls_model("initial-exec")]] thread_local abi::Thread* running_lane = nullptr;
 
 bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
-
-void fill_exchange(abi::Exchange& exchange, const Lane* lanes, uint64_t group) {
-  exchange.active = group;
-  exchange.nonzero = 0;
-  for_each_lane(group, [&](uint32_t i) {
-    exchange.operands[i] = lanes[i].operand;
-    exchange.nonzero |= uint64_t{lanes[i].operand != 0} << i;
-  });
-}
-
-void fill_states(abi::Exchange& states, const Lane* lanes, uint64_t group) {
-  constexpr uint64_t kSet = abi::in_each_byte(abi::kSetInMemory);
-  uint64_t any = 0;
-  for_each_lane(group, [&](uint32_t i) {
-    any |= lanes[i].operand_states;
-    states.operands[i] = lanes[i].operand_states ^ kSet;
-  });
-  const uint64_t of_vote = any != 0 ? abi::kComputed | (any & abi::kInactiveLane) : 0;
-  states.nonzero = abi::in_each_byte(of_vote) ^ kSet;
-  states.operands[abi::kMaxWaveSize] = abi::in_each_byte(abi::kInactiveLane) ^ kSet;
-}
 
 }  // namespace
 
@@ -81,7 +62,7 @@ void BlockRun::join(GridState& grid) {
 BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
   next_block_ = first_block;
   end_block_ = first_block + count;
-  if (kernel_->flags & abi::KernelRecord::kWaits) return on_own_fiber<&BlockRun::start_threads>();
+  if (kernel_->gang_size != 0 || (kernel_->flags & abi::KernelRecord::kWaits) != 0) return on_own_fiber<&BlockRun::start_threads>();
   return on_own_fiber<&BlockRun::run_rows>();
 }
 
@@ -112,7 +93,7 @@ BlockRun::Status BlockRun::on_own_fiber() {
   if (block_.checks != nullptr) check::block_resumed(*block_.checks, grid_->checked);
   fiber_->resume();
   running_lane = nullptr;
-  if (block_.checks != nullptr) check::block_paused(*block_.checks, status_ == Status::kStalled);
+  if (block_.checks != nullptr) check::block_paused(*block_.checks, status_ != Status::kFinished);
   if (fiber_->finished()) fibers_.give_back(fiber_);
   return status_;
 }
@@ -140,20 +121,24 @@ BlockRun::Status BlockRun::run_rows() {
 }
 
 BlockRun::Status BlockRun::start_threads() {
-  enter_block(next_block_);
-  lay_out_lanes();
-  live_threads_ = lanes_.size();
-  grid_ticket_.reset();
-  held_up_since_.reset();
-  worked_ = true;
-  share_fiber();
-  for (size_t w = 0; w < waves_.size() && !faulted(); ++w) {
-    const size_t count = std::min<size_t>(block_.wave_size, lanes_.size() - w * block_.wave_size);
-    waves_[w].reset();
-    take_turn(kernel_->start, waves_[w], &lanes_[w * block_.wave_size],
-              ~uint64_t{0} >> (64 - count));
+  Status status = Status::kFinished;
+  while (next_block_ != end_block_ && !faulted()) {
+    enter_block(next_block_++);
+    lay_out_lanes();
+    live_threads_ = lanes_.size();
+    grid_ticket_.reset();
+    held_up_since_.reset();
+    worked_ = true;
+    was_idle_ = false;
+    share_fiber();
+    for (Wave& wave : waves_) {
+      if (faulted()) break;
+      wave.reset();
+      take_turn(kernel_->start, wave, lanes_of(wave), wave.members);
+    }
+    status = schedule();
   }
-  return schedule();
+  return status;
 }
 
 // One block of a grid leaves its lanes, and their frames, to the next of the same shape.
@@ -162,17 +147,42 @@ void BlockRun::lay_out_lanes() {
   if (is_whole && laid_out_for_ == grid_->serial_number) return;
   laid_out_for_ = is_whole ? grid_->serial_number : 0;
   const auto [width, height, depth] = block_.size;
-  lanes_.resize(width * height * depth);
-  waves_.resize((lanes_.size() + block_.wave_size - 1) / block_.wave_size);
+  const uint32_t wave_size = block_.wave_size;
+  const uint32_t most = kernel_->gang_size == 0 || is_debugged() ? 1 : kernel_->gang_size;
+  lanes_.clear();
+  waves_.resize((width * height * depth + wave_size - 1) / wave_size);
   uint32_t rank = 0;
   for (uint32_t z = 0; z < depth; ++z) {
     for (uint32_t y = 0; y < height; ++y) {
-      for (uint32_t x = 0; x < width; ++x, ++rank) {
-        const abi::Exchange* exchange = &waves_[rank / block_.wave_size].exchange;
-        lanes_[rank] = {
-            {{{x, y, z}, rank}, &block_, exchange, nullptr, 0, 0, nullptr, 0}, this, nullptr};
+      for (uint32_t x = 0; x < width;) {
+        add_lane({{x, y, z}, rank});
+        const uint32_t threads = std::min({most, width - x, wave_size - (rank & (wave_size - 1))});
+        x += threads;
+        rank += threads;
       }
     }
+  }
+  if (kernel_->gang_size != 0) give_gangs_frames();
+}
+
+void BlockRun::add_lane(const abi::Place& place) {
+  Wave& wave = waves_[place.rank >> __builtin_ctz(block_.wave_size)];
+  if ((place.rank & (block_.wave_size - 1)) == 0) {
+    wave.first = lanes_.size();
+    wave.members = 0;
+    clear_exchange(wave);
+  }
+  wave.members |= bit(lanes_.size() - wave.first);
+  lanes_.push_back({{place, &block_, &wave.exchange, nullptr, 0, 0, nullptr, 0}, this, nullptr});
+}
+
+void BlockRun::give_gangs_frames() {
+  uint32_t end = block_.size[0] * block_.size[1] * block_.size[2];
+  for (size_t i = lanes_.size(); i-- > 0; end = lanes_[i].place.rank) {
+    Lane& lane = lanes_[i];
+    lane.frame = allocate_frame(i, kernel_->frame_bytes, alignof(abi::Gang));
+    abi::Gang& gang = gang_of(lane);
+    gang.members = gang.active = bit(end - lane.place.rank) - 1;
   }
 }
 
@@ -239,13 +249,13 @@ void BlockRun::book(Wave& wave, Arrival arrival) {
 }
 
 // All the threads of a kernel ask for the same size, and the first thread asks first.
-void* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
+void* BlockRun::allocate_frame(uint32_t lane, size_t size, size_t alignment) {
   size = (size + alignment - 1) & -alignment;
   if (const size_t needed = size * lanes_.size() + alignment; frame_bytes_ < needed) {
     frames_.reset(new char[frame_bytes_ = needed]);
   }
   const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) + alignment - 1) & -alignment;
-  return reinterpret_cast<void*>(first + rank * size);
+  return reinterpret_cast<void*>(first + lane * size);
 }
 
 bool BlockRun::frames_hold(const void* address) const {
@@ -262,16 +272,16 @@ BlockRun::Status BlockRun::schedule() {
   share_fiber();
   while (live_threads_ != 0 && !faulted()) {
     bool stepped = false;
-    for (size_t i = 0; i < waves_.size(); ++i) {
-      for (uint32_t steps = 0; waves_[i].waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
-        step(waves_[i], &lanes_[i * block_.wave_size]);
+    for (Wave& wave : waves_) {
+      for (uint32_t steps = 0; wave.waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
+        step(wave, lanes_of(wave));
         stepped = true;
       }
     }
-    if (!stepped && !pass_barrier()) return Status::kStalled;
-    if (polls_ >= kPollsPerStall * waves_.size()) {
+    if (!stepped && !pass_barrier()) return stall();
+    if (polls_ >= kPollsPerStall * waves_.size() || (was_idle_ && !worked_ && polls_ != 0)) {
       diagnose_spinning();
-      return Status::kStalled;
+      return stall();
     }
     if (polls_ != 0 && block_.checks != nullptr && live_threads_ != 0 &&
         check::is_block_in_the_way(*block_.checks)) {
@@ -280,6 +290,11 @@ BlockRun::Status BlockRun::schedule() {
   }
   if (launch().cooperative) grid_->barrier.note_finished_block();
   return Status::kFinished;
+}
+
+BlockRun::Status BlockRun::stall() {
+  was_idle_ = !std::exchange(worked_, false);
+  return was_idle_ ? Status::kIdle : Status::kStalled;
 }
 
 // Resumes the lanes that wait earliest in the code.
@@ -308,8 +323,12 @@ void BlockRun::step(Wave& wave, Lane* lanes) {
     });
   }
 
-  if (lowest->wait == Wait::kCrossLane) fill_exchange(wave.exchange, lanes, group);
   wave.waiting.lanes &= ~group;
+  if (const uint32_t gang_size = kernel_->gang_size; gang_size != 0) {
+    if (lowest->wait == Wait::kCrossLane) fill_exchange_from_gangs(wave, lanes, group, gang_size);
+    return resume(wave, lanes, group);
+  }
+  if (lowest->wait == Wait::kCrossLane) fill_exchange(wave, lanes, group);
   if (block_.checks != nullptr) tell_checkers(wave, lanes, group, lowest->wait);
   if (lowest->wait != Wait::kIdle) return resume(wave, lanes, group);
   for_each_lane(group, [&](uint32_t i) {
@@ -326,7 +345,7 @@ void BlockRun::tell_checkers(Wave& wave, const Lane* lanes, uint64_t group, Wait
             mask == (group | wave.waiting.lanes | wave.at_barrier.lanes)};
   };
   if (wait == Wait::kCrossLane) {
-    fill_states(wave.states, lanes, group);
+    fill_states(wave, lanes, group);
     return check::lanes_met(*block_.checks, describe(group));
   }
   if (wait != Wait::kFence && !is_poll(wait)) return;

@@ -9,26 +9,17 @@
 #include "exec/abi.h"
 #include "exec/fiber.h"
 #include "exec/grid_state.h"
+#include "exec/lane.h"
 #include "exec/wave.h"
 
 namespace hit::exec {
-
-class BlockRun;
-
-// A device thread. In a kernel that never waits, one lane stands for each thread in turn.
-struct Lane : abi::Thread {
-  BlockRun* run;
-  Fiber* fiber;
-};
-
-// The lane that the calling thread is running, or null outside kernels.
-Lane* current_lane();
 
 class BlockRun {
  public:
   enum class Status {
     kFinished,  // or the grid has faulted
     kStalled,   // it may be waiting for another block, another grid or the host
+    kIdle,      // the same, and it has done nothing but wait since it last stalled
   };
 
   // Twice what a block may have: as on a GPU, a small overrun harms no other memory.
@@ -37,13 +28,13 @@ class BlockRun {
   explicit BlockRun(FiberPool& fibers);
 
   void join(GridState& grid);
-  // Only a kernel that never waits may be given several blocks.
+  // Only a kernel that can't stall may be given several blocks.
   Status start(uint64_t first_block, uint64_t count);
   Status proceed();
 
   // Device code calls these.
   bool frames_hold(const void* address) const;
-  void* allocate_frame(uint32_t rank, size_t size, size_t alignment);
+  void* allocate_frame(uint32_t lane, size_t size, size_t alignment);
   void trap(Lane& lane);
 
   const Launch& launch() const { return grid_->launch; }
@@ -58,6 +49,9 @@ class BlockRun {
   Status schedule();
 
   void lay_out_lanes();
+  void add_lane(const abi::Place& place);
+  void give_gangs_frames();
+  Lane* lanes_of(const Wave& wave) { return &lanes_[wave.first]; }
   void share_fiber();
   static void switch_fibers(abi::Turn* turn);
   void take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group);
@@ -68,6 +62,7 @@ class BlockRun {
 
   bool pass_barrier();
   bool pass_grid_barrier(const Lane& lane);
+  Status stall();
   void diagnose_spinning();
   void report_deadlock(const std::string& why);
   bool faulted() const { return grid_->fault.load(std::memory_order_relaxed) != Fault::kNone; }
@@ -86,6 +81,7 @@ class BlockRun {
   size_t frame_bytes_ = 0;
   uint32_t live_threads_ = 0;
   uint32_t polls_ = 0;   // since the last stall
+  bool was_idle_ = false;  // at the last stall
   bool worked_ = false;  // a thread has done more than idle since the last stall
   std::optional<std::chrono::steady_clock::time_point> held_up_since_;
   std::optional<uint64_t> grid_ticket_;

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "exec/block_run.h"
+#include "exec/gang.h"
 #include "exec/report.h"
 
 namespace hit::exec {
@@ -20,8 +21,14 @@ volatile pthread_t replaying_thread;
 
 // A vectorised row doesn't say which of its threads faulted. The process is ending anyway, so run
 // them again one by one, and see which one faults.
-bool find_faulting_thread(Lane& lane) {
+bool find_faulting_thread(Lane& lane, const siginfo_t& info) {
   const abi::KernelRecord& kernel = *lane.run->launch().kernel->record;
+  if (kernel.gang_size != 0) {
+    if (info.si_signo == SIGSEGV || info.si_signo == SIGBUS) {
+      single_out_faulting_thread(gang_of(lane), info.si_addr);
+    }
+    return true;
+  }
   if (kernel.flags & (abi::KernelRecord::kWaits | abi::KernelRecord::kTracksPlace)) return true;
   replaying_thread = pthread_self();
   if (sigsetjmp(replay_fault, 1) != 0) return true;
@@ -53,6 +60,13 @@ std::string describe_protection_fault([[maybe_unused]] const ucontext_t& context
   return "memory fault through a wild or misaligned pointer";
 }
 
+std::string describe_illegal_instruction(const Lane& lane) {
+  const bool lacks_vectors = lane.run->launch().kernel->record->gang_size == abi::kMaxGangSize &&
+                             !__builtin_cpu_supports("avx512vl");
+  return lacks_vectors ? "AVX-512, which this processor lacks (compile with --hit-vectors=avx2),"
+                       : "illegal instruction";
+}
+
 void explain_null_pointer(const siginfo_t& info) {
   if (info.si_signo != SIGSEGV || info.si_code != SEGV_MAPERR) return;
   if (const std::string why = check::explain_null_pointer(info.si_addr); !why.empty()) report(why);
@@ -62,7 +76,7 @@ std::string describe_signal(const siginfo_t& info, const ucontext_t& context, co
   const int signal = info.si_signo;
   const void* address = info.si_addr;
   if (signal == SIGFPE) return "integer division by zero or overflow";
-  if (signal == SIGILL) return "illegal instruction";
+  if (signal == SIGILL) return describe_illegal_instruction(lane);
   if (lane.fiber->guards(address)) return "stack overflow";
   if (info.si_code == SI_KERNEL) return describe_protection_fault(context);
   return "memory fault at address " + describe_address(address);
@@ -92,7 +106,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   reporting.lock();  // for good: other workers that fault wait here for the end
   const std::string what = describe_signal(*info, *static_cast<ucontext_t*>(context), *lane);
   const bool overflowed = lane->fiber->guards(info->si_addr);
-  const bool found = overflowed || find_faulting_thread(*lane);
+  const bool found = overflowed || find_faulting_thread(*lane, *info);
   report(what + " in " + (found ? describe_thread(*lane) : describe_block(*lane->run)));
   explain_null_pointer(*info);
 

@@ -1,6 +1,7 @@
 #include "exec/report.h"
 
 #include "exec/block_run.h"
+#include "exec/gang.h"
 
 namespace hit::exec {
 namespace {
@@ -26,11 +27,11 @@ std::string describe_block(const BlockRun& run) {
 }
 
 std::string describe_thread(const Lane& lane) {
-  return describe_block(*lane.run) + ", thread " + describe_index(lane.place.index);
+  return describe_block(*lane.run) + ", thread " + describe_index(place_of(lane).index);
 }
 
 std::string describe_wait(const Lane& lane) {
-  return "thread " + describe_index(lane.place.index) + " " + activity(lane.site->wait) + " at " +
+  return "thread " + describe_index(place_of(lane).index) + " " + activity(lane.site->wait) + " at " +
          lane.site->location;
 }
 

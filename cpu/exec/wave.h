@@ -33,13 +33,15 @@ struct WaitingLanes {
 };
 
 struct Wave {
+  uint32_t first = 0;    // among the block's lanes
+  uint64_t members = 0;  // the lanes that it has
   WaitingLanes waiting;  // for other lanes
   WaitingLanes at_barrier;
   uint32_t polls_ahead = 0;  // turns at a poll, while other lanes have been kept waiting
   abi::Exchange exchange{};
   // Of that one's bytes, for the checkers.
   abi::Exchange states{
-      abi::in_each_byte(abi::kSetInMemory), 0, abi::in_each_byte(abi::kSetInMemory), {}};
+      {}, {}, abi::in_each_byte(abi::kSetInMemory), 0, abi::in_each_byte(abi::kSetInMemory)};
 
   void reset() {
     waiting = at_barrier = {};

@@ -17,7 +17,7 @@ class Worker {
  private:
   BlockRun* take_run(GridState& grid);
   void run_new_blocks(GridState& grid, uint64_t first, uint64_t count);
-  bool retry_stalled_blocks();
+  bool retry_stalled_blocks();  // true if none has done anything but wait
 
   FiberPool fibers_;
   std::deque<BlockRun> runs_;

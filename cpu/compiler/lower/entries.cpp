@@ -1,6 +1,7 @@
 // Makes each kernel an abi::KernelRecord::run, and tells device code which thread it is.
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/lower/gangs/gang.h"
 #include "compiler/lower/ir.h"
 #include "compiler/lower/row_loop.h"
 #include "compiler/lower/steps.h"
@@ -59,13 +60,13 @@ class EntryBuilder {
 
   void build(const DataLayout& device_layout) {
     Function& old = *kernel_.function;
-    const bool loops = (kernel_.flags & abi::KernelRecord::kWaits) == 0;
+    const bool is_gang = kernel_.gang_size != 0;
+    const bool loops = !is_gang && (kernel_.flags & abi::KernelRecord::kWaits) == 0;
     if (loops && must_track_place(old)) kernel_.flags |= abi::KernelRecord::kTracksPlace;
     const auto nest = loops ? find_restartable_nest(old) : std::vector<RestartableLoop>{};
     BasicBlock* body = &old.front();
     take_over(old);
 
-    // Private copies can't alias the kernel's stores, so they end up in registers.
     builder_.SetInsertPoint(BasicBlock::Create(builder_.getContext(), "", entry_, body));
     for (Instruction& instruction : make_early_inc_range(*body)) {
       const auto* variable = dyn_cast<AllocaInst>(&instruction);
@@ -73,11 +74,20 @@ class EntryBuilder {
         instruction.moveBefore(entry_->front(), entry_->front().end());
       }
     }
-    Value* block =
-        copy(load_pointer(builder_, thread(), offsetof(abi::Thread, block)), sizeof(abi::Block));
-    Value* place = copy(thread(), sizeof(abi::Place));
+    Value* block = load_pointer(builder_, thread(), offsetof(abi::Thread, block));
+    Value* place = thread();
+    if (!is_gang) {
+      // Private copies can't alias the kernel's stores, so they end up in registers.
+      block = copy(block, sizeof(abi::Block));
+      place = copy(place, sizeof(abi::Place));
+    }
     unpack_arguments(old, load_pointer(builder_, block, offsetof(abi::Block, arguments)),
                      device_layout);
+    if (is_gang) {
+      for (Instruction& instruction : entry_->front()) {
+        if (auto* load = dyn_cast<LoadInst>(&instruction)) mark_invariant(*load);
+      }
+    }
     if (loops) {
       const bool tracks = kernel_.flags & abi::KernelRecord::kTracksPlace;
       loop_over_row(builder_, {body, entry_->getArg(1), place, tracks ? thread() : nullptr, nest});

@@ -42,6 +42,7 @@ std::string describe(const Kernel& kernel) {
   if (kernel.checks != 0) text += " checks=" + check::list_of(kernel.checks);
   if (kernel.waits_in_calls) text += " waits-in-calls";
   if (kernel.is_coroutine) text += " coroutine";
+  if (kernel.gang_size != 0) text += " gangs-of=" + std::to_string(kernel.gang_size);
   text += " max-threads=" + std::to_string(kernel.max_threads_per_block);
   text += " shared=" + std::to_string(kernel.static_shared_bytes);
   text += " dynamic-shared-at=" + std::to_string(kernel.dynamic_shared_offset);
@@ -114,12 +115,12 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels, const Gpu&
         has_no_effect(*kernel.function) ? abi::KernelRecord::kEmpty : uint64_t{0};
     Constant* const none = ConstantPointerNull::get(PointerType::get(context, 0));
     kernel_records.push_back(ConstantStruct::getAnon(
-        {add_string(module, kernel.name), kernel.is_coroutine ? none : kernel.function,
-         kernel.is_coroutine ? kernel.function : none,
+        {add_string(module, kernel.name), kernel.takes_turns() ? none : kernel.function,
+         kernel.takes_turns() ? kernel.function : none,
          kernel.resume != nullptr ? kernel.resume : none, number(kernel.flags | empty),
          number(kernel.checks), number(kernel.static_shared_bytes),
          number(kernel.dynamic_shared_offset), number(kernel.max_threads_per_block),
-         number(kernel.argument_layout.size() / 2),
+ number(kernel.gang_size), number(kernel.frame_bytes),         number(kernel.argument_layout.size() / 2),
          add_constant(module, ConstantDataArray::get(context, kernel.argument_layout))}));
   }
 

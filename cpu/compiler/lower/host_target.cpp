@@ -46,6 +46,15 @@ LLVMTargetMachineRef handle_of(TargetMachine& machine) {
   return reinterpret_cast<LLVMTargetMachineRef>(&machine);
 }
 
+// Returns what is wrong with the pipeline, if anything.
+std::string try_passes(Module& module, const std::string& pipeline, TargetMachine& machine) {
+  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)>
+      options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), true);
+  LLVMErrorRef error = LLVMRunPasses(wrap(&module), pipeline.c_str(), handle_of(machine), options.get());
+  return error != nullptr ? toString(unwrap(error)) : "";
+}
+
 }  // namespace
 
 Vectors parse_vectors(const std::string& name) {
@@ -77,14 +86,15 @@ void HostTarget::claim(Module& module) const {
   module.setDataLayout(machine_->createDataLayout());
 }
 
-void HostTarget::run_passes(Module& module, const char* pipeline) const {
-  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)>
-      options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  LLVMPassBuilderOptionsSetLoopVectorization(options.get(), true);
-  if (LLVMErrorRef error =
-          LLVMRunPasses(wrap(&module), pipeline, handle_of(*machine_), options.get())) {
-    throw Error(toString(unwrap(error)));
-  }
+void HostTarget::run_passes(Module& module, const std::string& pipeline) const {
+  const std::string problem = try_passes(module, pipeline, *machine_);
+  if (!problem.empty()) throw Error(problem);
+}
+
+bool HostTarget::knows_pass(const std::string& name) const {
+  LLVMContext context;
+  Module empty("", context);
+  return try_passes(empty, name, *machine_).empty();
 }
 
 std::string HostTarget::emit_object(Module& module) const {

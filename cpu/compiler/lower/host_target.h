@@ -22,7 +22,8 @@ class HostTarget {
   // Gives the module this machine's triple and data layout.
   void claim(llvm::Module& module) const;
   // `pipeline` is written as for opt's -passes.
-  void run_passes(llvm::Module& module, const char* pipeline) const;
+  void run_passes(llvm::Module& module, const std::string& pipeline) const;
+  bool knows_pass(const std::string& name) const;
   std::string emit_object(llvm::Module& module) const;
 
  private:

@@ -90,6 +90,11 @@ std::optional<abi::Wait> wait_kind(const Instruction& instruction) {
   return static_cast<abi::Wait>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
 }
 
+const Value* wait_read_by(const LoadInst& load) {
+  const Value* record = getUnderlyingObject(load.getPointerOperand(), /*MaxLookup=*/0);
+  return is_call_to(*record, kWaitMarker) ? record : nullptr;
+}
+
 CallInst* insert_wait(Instruction* before, abi::Wait wait, Value* operand) {
   IRBuilder<> builder(before);
   const FunctionCallee marker = before->getModule()->getOrInsertFunction(
@@ -99,10 +104,16 @@ CallInst* insert_wait(Instruction* before, abi::Wait wait, Value* operand) {
   return builder.CreateCall(marker, {builder.getInt32(static_cast<uint32_t>(wait)), operand});
 }
 
+void make_pure(CallInst& call) {
+  call.setDoesNotAccessMemory();
+  call.setDoesNotThrow();
+  call.addFnAttr(Attribute::WillReturn);
+}
+
 Value* call_marker(IRBuilderBase& builder, StringRef name) {
   Module& module = *builder.GetInsertBlock()->getModule();
   CallInst* call = builder.CreateCall(module.getOrInsertFunction(name, builder.getPtrTy()));
-  call->setDoesNotAccessMemory();
+  make_pure(*call);
   return call;
 }
 

@@ -22,6 +22,12 @@ inline constexpr char kProgramTag[] = "hit-program";  // a function that isn't f
 // Metadata on an access that was GCN assembly, which libraries write where they need an atomic one.
 inline constexpr char kFromAssemblyTag[] = "hit-assembly";
 
+// Metadata on an atomic that no other core can see.
+inline constexpr char kWithinBlockTag[] = "hit-within-block";
+
+// HIP's function for that, which never returns.
+inline constexpr char kFailedAssertion[] = "device.__assert_fail";
+
 // The names that the device library leaves to the lowering: see devicelib/context.h.
 inline constexpr char kHostVariable[] = "__hit_host";
 inline constexpr char kThreadMarker[] = "__hit_thread";
@@ -44,8 +50,13 @@ bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 
 // The kind of wait, if the instruction is one.
 std::optional<abi::Wait> wait_kind(const llvm::Instruction& instruction);
+// The wait whose abi::Exchange the load reads, or null.
+const llvm::Value* wait_read_by(const llvm::LoadInst& load);
 llvm::CallInst* insert_wait(llvm::Instruction* before, abi::Wait wait,
                             llvm::Value* operand = nullptr);
+
+// Lets the optimiser move the call, or drop it.
+void make_pure(llvm::CallInst& call);
 
 // Calls kThreadMarker, kBlockMarker or kPlaceMarker.
 llvm::Value* call_marker(llvm::IRBuilderBase& builder, llvm::StringRef name);

@@ -53,13 +53,18 @@ class Lowering {
     step("find-kernels", [&] { kernels_ = find_kernels(module); });
     step("place-waits", [&] { place_waits(module); });
     step("instrument", [&] { instrument(module, kernels_, options_.checks); });
+    step("allocate-shared", [&] { allocate_shared_memory(module, kernels_); });
+    step("make-gangs", [&] {
+      if (optimize) make_gangs(module, kernels_, target_);
+    });
     step("order-waits", [&] { order_waits(module, kernels_); });
     step("rotate-loops", [&] {
       // With its test at the end, a strided loop doesn't take a last, empty trip over each row.
       if (optimize) run_passes("function(loop(loop-rotate))");
     });
-    step("allocate-shared", [&] { allocate_shared_memory(module, kernels_); });
     step("make-entries", [&] { make_entries(module, kernels_, DataLayout(device_layout_)); });
+    step("unlock-shared-atomics", [&] { unlock_shared_atomics(module); });
+    step("suspend-gangs", [&] { suspend_gangs(kernels_, target_); });
     step("make-coroutines", [&] {
       // On a fiber, a thread's variables are where a debugger expects them.
       if (optimize) make_coroutines(module, kernels_);

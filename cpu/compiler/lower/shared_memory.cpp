@@ -1,6 +1,7 @@
 // Turns __shared__ variables into offsets in the running block's memory.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include "compiler/error.h"
@@ -69,10 +70,26 @@ void rewrite(Function& function, const Variables& variables, const Layout& layou
   }
 }
 
+// One with an order stronger than relaxed is also a fence for the thread's other accesses.
+void tag_shared_atomics(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+    if (update == nullptr && swap == nullptr) continue;
+    const auto* variable =
+        dyn_cast<GlobalVariable>(getUnderlyingObject(instruction.getOperand(0), /*MaxLookup=*/0));
+    const AtomicOrdering order = update != nullptr ? update->getOrdering() : swap->getMergedOrdering();
+    if (variable != nullptr && variable->hasAttribute(kSharedTag) &&
+        order == AtomicOrdering::Monotonic) {
+      instruction.setMetadata(kWithinBlockTag, MDNode::get(function.getContext(), {}));
+    }
+  }
+}
+
 bool calls_program(const Function& function) {
   return any_of(instructions(function), [](const Instruction& instruction) {
     const auto* call = dyn_cast<CallBase>(&instruction);
-    return call != nullptr &&
+    return call != nullptr && !is_call_to(*call, kFailedAssertion) &&
            (call->isIndirectCall() || (call->getCalledFunction() != nullptr &&
                                        call->getCalledFunction()->hasFnAttribute(kProgramTag)));
   });
@@ -96,6 +113,8 @@ void allocate_shared_memory(Module& module, std::vector<Kernel>& kernels) {
       used_by[cast<Instruction>(user)->getFunction()].insert(&variable);
     }
   }
+
+  for (const auto& [function, variables] : used_by) tag_shared_atomics(*function);
 
   // A function that wasn't inlined finds its variables at the same offsets under every kernel.
   Layout common;

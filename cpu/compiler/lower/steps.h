@@ -20,10 +20,15 @@ struct Kernel {
   abi::Checks checks = 0;
   bool waits_in_calls = false;  // in functions that weren't inlined
   bool is_coroutine = false;
+  uint64_t gang_size = 0;  // 0 unless its threads run as gangs
+  uint64_t frame_bytes = 0;  // of each gang
   llvm::Function* resume = nullptr;  // a coroutine's; `function` is then what starts it
   uint64_t static_shared_bytes = 0;
   uint64_t dynamic_shared_offset = 0;
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
+
+  // True if it is entered with an abi::Turn.
+  bool takes_turns() const { return is_coroutine || gang_size != 0; }
 };
 
 // exports.cpp: one line, for dumps.
@@ -65,15 +70,24 @@ void place_waits(llvm::Module& module);
 // instrument/kernels.cpp: has the checkers follow what each thread does.
 void instrument(llvm::Module& module, std::vector<Kernel>& kernels, abi::Checks checks);
 
-// wait_order.cpp: makes lanes meet again after branches, and has each wait suspend the thread.
-void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);
-
 // shared_memory.cpp: gives each __shared__ variable a place in the block's memory.
 void allocate_shared_memory(llvm::Module& module, std::vector<Kernel>& kernels);
+
+// gangs/steps.cpp: has neighbouring threads run as the lanes of a vector, where they can.
+void make_gangs(llvm::Module& module, std::vector<Kernel>& kernels, const HostTarget& host);
+
+// wait_order.cpp: makes lanes meet again after branches, and has each wait suspend the thread.
+void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // entries.cpp: makes each kernel a function that the executor can call.
 void make_entries(llvm::Module& module, std::vector<Kernel>& kernels,
                   const llvm::DataLayout& device_layout);
+
+// shared_atomics.cpp: makes plain updates of the atomics that allocate_shared_memory has tagged.
+void unlock_shared_atomics(llvm::Module& module);
+
+// gangs/steps.cpp: optimises each gang's function, and has it return at its waits.
+void suspend_gangs(std::vector<Kernel>& kernels, const HostTarget& host);
 
 // coroutines.cpp: lets kernels that wait do without fibers, where they can.
 void make_coroutines(llvm::Module& module, std::vector<Kernel>& kernels);

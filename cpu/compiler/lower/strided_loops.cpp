@@ -63,8 +63,7 @@ Value* constant_step(PHINode& counter, const Loop& loop) {
   return adds && hoist(*next->getOperand(1), loop) ? next->getOperand(1) : nullptr;
 }
 
-}  // namespace
-
+// True if a counter's step derives from the size of the block or the grid.
 bool is_strided(const Loop& loop) {
   const BasicBlock* latch = loop.getLoopLatch();
   return latch != nullptr && any_of(loop.getHeader()->phis(), [&](const PHINode& counter) {
@@ -76,8 +75,22 @@ bool is_strided(const Loop& loop) {
            return next != nullptr && counter.getType()->isIntegerTy() &&
                   (next->getOpcode() == Instruction::Add ||
                    next->getOpcode() == Instruction::Sub) &&
-                  derives_from_block(*next->getOperand(1));
+                  any_of(next->operands(), [](const Value* step) { return derives_from_block(*step); });
          });
+}
+
+}  // namespace
+
+bool has_wait(const BasicBlock* block) {
+  return any_of(*block, [](const Instruction& i) { return wait_kind(i).has_value(); });
+}
+
+void take_turns_in_strided_loops(const LoopInfo& loops) {
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (is_strided(*loop) && none_of(loop->blocks(), has_wait)) {
+      insert_wait(&*loop->getHeader()->getFirstInsertionPt(), abi::Wait::kStride);
+    }
+  }
 }
 
 std::vector<RestartableLoop> find_restartable_nest(Function& kernel) {

@@ -9,8 +9,10 @@
 
 namespace hit::compiler {
 
-// True if a counter's step derives from the size of the block or the grid.
-bool is_strided(const llvm::Loop& loop);
+// Adds a wait to each that has none.
+void take_turns_in_strided_loops(const llvm::LoopInfo& loops);
+
+bool has_wait(const llvm::BasicBlock* block);
 
 // A loop that a kernel can leave after any trip and come back to, by running from its
 // start again: all that comes before the loop is free of effects.

@@ -160,9 +160,10 @@ void leave_site_and_operand(CallInst& suspension) {
 
 void loop_over_lanes(Module& module, std::vector<Kernel>& kernels) {
   for (Kernel& kernel : kernels) {
-    if (!kernel.is_coroutine) continue;
+    if (!kernel.takes_turns()) continue;
     const std::string name = kernel.function->getName().str();
     kernel.function = make_loop(*kernel.function, Half::kStart);
+    if (kernel.gang_size != 0) kernel.resume = kernel.function;
     // There is none if the optimiser found every wait to be out of reach.
     if (Function* resume = module.getFunction(name + ".resume")) {
       kernel.resume = make_loop(*resume, Half::kResume);

@@ -67,6 +67,17 @@ bool only_watches(const Loop& loop, const Instruction& read) {
   });
 }
 
+// True if the loop does nothing but read the clock, until that is late enough.
+bool only_tells_time(const Loop& loop) {
+  if (!loop.isInnermost() || !loop.getHeader()->phis().empty()) return false;
+  return all_of(loop.blocks(), [](const BasicBlock* block) {
+    return all_of(*block, [](const Instruction& instruction) {
+      return !instruction.mayHaveSideEffects() || is_call_to(instruction, kPollMarker) ||
+             host_service(instruction) == offsetof(abi::Host, clock);
+    });
+  });
+}
+
 // Which shared variables an instruction touches. All dynamic ones are one, and stand as null.
 struct SharedUse {
   SmallVector<const Value*, 2> variables;
@@ -155,17 +166,9 @@ void place_at_fence(FenceInst& fence) {
 
 // Threads take turns in these loops, unless the loop over a row can do that for them.
 void interleave_strided_loops(Function& function, const LoopInfo& loops) {
-  const auto waits = [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& i) { return wait_kind(i).has_value(); });
-  };
   if (!is_kernel(function)) return;
-  if (none_of(make_pointer_range(function), waits) && !find_restartable_nest(function).empty()) {
-    return;
-  }
-  for (const Loop* loop : loops.getLoopsInPreorder()) {
-    if (is_strided(*loop) && none_of(loop->blocks(), waits)) {
-      insert_wait(&*loop->getHeader()->getFirstInsertionPt(), Wait::kStride);
-    }
+  if (any_of(make_pointer_range(function), has_wait) || find_restartable_nest(function).empty()) {
+    take_turns_in_strided_loops(loops);
   }
 }
 
@@ -185,7 +188,8 @@ void place_waits_in(Function& function) {
         insert_wait(&instruction, Wait::kIdle, memory_accesses(instruction).front().address);
         continue;
       }
-      insert_wait(&instruction, Wait::kPoll);
+      const bool is_idle = loop != nullptr && only_tells_time(*loop);
+      insert_wait(&instruction, is_idle ? Wait::kIdle : Wait::kPoll);
     }
     if (is_call_to(instruction, kPollMarker)) {
       instruction.eraseFromParent();

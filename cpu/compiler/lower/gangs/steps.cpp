@@ -1,0 +1,114 @@
+// The two steps of the lowering that make gangs. gang.h tells how the work is divided.
+#include "compiler/lower/steps.h"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/lower/gangs/gang.h"
+#include "compiler/lower/ir.h"
+#include "compiler/lower/turns.h"
+
+namespace hit::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// From LLVM 18 on, the pass by its plain name aborts if a second run would find more to do.
+std::string combine(const HostTarget& host) {
+  const std::string lenient = "instcombine<no-verify-fixpoint>";
+  static const bool is_known = host.knows_pass(lenient);
+  return is_known ? lenient : "instcombine";
+}
+
+// None of these passes gives the lanes of a wave more ways through a kernel than the source has.
+std::string before_vectors(const HostTarget& host) {
+  return "function(sroa,early-cse," + combine(host) +
+         ",simplifycfg,loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,"
+         "early-cse<memssa>," + combine(host) + ",simplifycfg,adce,loop-simplify,lcssa)";
+}
+
+std::string after_vectors(const HostTarget& host) {
+  return "function(mem2reg,early-cse," + combine(host) + ",simplifycfg,adce)";
+}
+
+// LLVM's passes leave a function alone that has these attributes.
+void set_aside(Function& function, bool is_aside) {
+  for (const Attribute::AttrKind kind : {Attribute::OptimizeNone, Attribute::NoInline}) {
+    is_aside ? function.addFnAttr(kind) : function.removeFnAttr(kind);
+  }
+}
+
+void run_passes_on(ArrayRef<Function*> functions, std::string (*pipeline)(const HostTarget&), const HostTarget& host) {
+  if (functions.empty()) return;
+  Module& module = *functions.front()->getParent();
+  std::vector<std::pair<Function*, AttributeList>> originals;
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    originals.emplace_back(&function, function.getAttributes());
+    set_aside(function, true);
+  }
+  for (Function* function : functions) set_aside(*function, false);
+  host.run_passes(module, pipeline(host));
+  for (const auto& [function, attributes] : originals) function->setAttributes(attributes);
+}
+
+void replace_by_gangs(Kernel& kernel, Function& copy, const GangTarget& target) {
+  uint64_t frame_bytes = sizeof(abi::Gang);
+  if (!move_variables_to_frame(copy, target, frame_bytes)) return;
+  prepare_for_vectors(copy);
+  Function* gang = make_gang_function(copy, target);
+  if (gang == nullptr) return;
+  set_aside(*gang, true);
+  gang->takeName(kernel.function);
+  kernel.function->replaceAllUsesWith(gang);
+  std::exchange(kernel.function, gang)->eraseFromParent();
+  kernel.gang_size = target.size;
+  kernel.frame_bytes = frame_bytes;
+}
+
+}  // namespace
+
+void make_gangs(Module& module, std::vector<Kernel>& kernels, const HostTarget& host) {
+  if (host.vectors() == Vectors::kSse2 || any_of(module.globals(), is_coverage_data)) return;
+  const bool has_avx512 = host.vectors() == Vectors::kAvx512;
+  const GangTarget target{has_avx512 ? abi::kMaxGangSize : abi::kMaxGangSize / 2, has_avx512};
+
+  // The work is on copies, since any kernel may yet turn out to need another form.
+  std::vector<Kernel*> chosen;
+  std::vector<Function*> copies;
+  for (Kernel& kernel : kernels) {
+    if (kernel.checks != 0 || !suits_gangs(*kernel.function)) continue;
+    ValueToValueMapTy unused;
+    Function* copy = CloneFunction(kernel.function, unused);
+    if (prepare_for_optimiser(*copy, target)) {
+      chosen.push_back(&kernel);
+      copies.push_back(copy);
+    } else {
+      copy->eraseFromParent();
+    }
+  }
+  run_passes_on(copies, before_vectors, host);
+  for (const auto [kernel, copy] : zip(chosen, copies)) {
+    replace_by_gangs(*kernel, *copy, target);
+    copy->eraseFromParent();
+  }
+}
+
+void suspend_gangs(std::vector<Kernel>& kernels, const HostTarget& host) {
+  std::vector<Function*> entries;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.gang_size == 0) continue;
+    entries.push_back(kernel.function);
+    // Each must keep its one site.
+    for (CallInst* suspension : suspensions_of(*kernel.function)) {
+      suspension->setCannotDuplicate();
+      suspension->addFnAttr(Attribute::NoMerge);
+    }
+  }
+  run_passes_on(entries, after_vectors, host);
+  for (Kernel& kernel : kernels) {
+    if (kernel.gang_size != 0) make_resumable(*kernel.function, kernel.frame_bytes);
+  }
+}
+
+}  // namespace hit::compiler
