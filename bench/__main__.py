@@ -15,7 +15,7 @@ _BENCHMARKS = {
     "edit": turnaround.edit_and_run,
     "overhead": turnaround.overhead_per_test,
     "scale": turnaround.many_tests,
-    "kernels": kernels.on_one_core,
+    "kernels": kernels.against_peers,
     "checks": checks.all_checks,
 }
 

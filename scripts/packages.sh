@@ -92,6 +92,8 @@ lacking_for() {
     bench)
       lacking_for_platform cpu --llvm-tools
       need librocprim-dev header rocprim/rocprim.hpp
+      need ocl-icd-opencl-dev header CL/cl.h
+      need pocl-opencl-icd file /etc/OpenCL/vendors/pocl.icd
       ;;
     lint)
       lacking_for test
