@@ -37,10 +37,13 @@ bool BlockRun::pass_barrier() {
 
   if (block_.checks != nullptr) check::barrier_passed(*block_.checks);
   held_up_since_.reset();
+  const bool together = can_run_together();
   for (Wave& wave : waves_) {
     wave.exchange.sum = sum;
-    resume(wave, lanes_of(wave), std::exchange(wave.at_barrier, {}).lanes);
+    const uint64_t group = std::exchange(wave.at_barrier, {}).lanes;
+    if (!together) resume(wave, lanes_of(wave), group);
   }
+  if (together) run_together();
   return true;
 }
 

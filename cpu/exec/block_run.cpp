@@ -131,10 +131,13 @@ BlockRun::Status BlockRun::start_threads() {
     worked_ = true;
     was_idle_ = false;
     share_fiber();
-    for (Wave& wave : waves_) {
-      if (faulted()) break;
-      wave.reset();
-      take_turn(kernel_->start, wave, lanes_of(wave), wave.members);
+    for (Wave& wave : waves_) wave.reset();
+    if (can_run_together()) {
+      run_together();
+    } else {
+      for (Wave& wave : waves_) {
+        if (!faulted()) take_turn(kernel_->start, wave, lanes_of(wave), wave.members);
+      }
     }
     status = schedule();
   }
@@ -215,12 +218,36 @@ void BlockRun::switch_fibers(abi::Turn* turn) {
   });
 }
 
-// Neighbouring lanes mostly stop at the same site, so they are booked together.
 void BlockRun::take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group) {
   if (group == 0) return;
   abi::Turn turn{lanes, sizeof(Lane), group, &running_lane, 0, 0};
   (run != nullptr ? run : switch_fibers)(&turn);
   if (turn.parted == 0) return book(wave, {lanes[first_lane(group)].site, group, turn.sum});
+  book_each(wave, lanes, group);
+}
+
+// One turn can hold all the gangs of a block, unless its rows are very short.
+bool BlockRun::can_run_together() const {
+  return kernel_->gang_size != 0 && lanes_.size() <= 64 && live_threads_ == lanes_.size() &&
+         block_.checks == nullptr;
+}
+
+// Does what a turn of each wave would, and goes on through each barrier that all come straight to.
+void BlockRun::run_together() {
+  abi::Turn turn{lanes_.data(), sizeof(Lane), ~uint64_t{0} >> (64 - lanes_.size()), &running_lane, 0, 0};
+  for (;;) {
+    kernel_->resume(&turn);
+    const abi::Site* site = lanes_[0].site;
+    if (turn.parted == 0 && site == nullptr) live_threads_ = 0;
+    if (turn.parted != 0 || site == nullptr || site->wait != Wait::kBlock) break;
+    for (Wave& wave : waves_) wave.exchange.sum = turn.sum;
+  }
+  if (live_threads_ == 0) return;
+  for (Wave& wave : waves_) book_each(wave, lanes_of(wave), wave.members);
+}
+
+// Neighbouring lanes mostly stop at the same site, so they are booked together.
+void BlockRun::book_each(Wave& wave, const Lane* lanes, uint64_t group) {
   while (group != 0) {
     const abi::Site* site = lanes[first_lane(group)].site;
     uint64_t rest = group, sum = 0;
@@ -237,7 +264,7 @@ void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
   take_turn(kernel_->resume, wave, lanes, group);
 }
 
-void BlockRun::book(Wave& wave, Arrival arrival) {
+[[gnu::always_inline]] inline void BlockRun::book(Wave& wave, Arrival arrival) {
   if (arrival.site == nullptr) {
     live_threads_ -= __builtin_popcountll(arrival.lanes);
   } else if (is_barrier(arrival.site->wait)) {
@@ -274,8 +301,9 @@ BlockRun::Status BlockRun::schedule() {
     bool stepped = false;
     for (Wave& wave : waves_) {
       for (uint32_t steps = 0; wave.waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
-        step(wave, lanes_of(wave));
         stepped = true;
+        // The next wave's threads read on where these have stopped.
+        if (step(wave, lanes_of(wave)) == Wait::kStride && kernel_->gang_size != 0) break;
       }
     }
     if (!stepped && !pass_barrier()) return stall();
@@ -297,8 +325,8 @@ BlockRun::Status BlockRun::stall() {
   return was_idle_ ? Status::kIdle : Status::kStalled;
 }
 
-// Resumes the lanes that wait earliest in the code.
-void BlockRun::step(Wave& wave, Lane* lanes) {
+// Resumes the lanes that wait earliest in the code, and returns what they waited for.
+Wait BlockRun::step(Wave& wave, Lane* lanes) {
   const uint64_t waiting = wave.waiting.lanes;
   const abi::Site* lowest = lanes[first_lane(waiting)].site;
   uint64_t group = waiting;
@@ -326,16 +354,21 @@ void BlockRun::step(Wave& wave, Lane* lanes) {
   wave.waiting.lanes &= ~group;
   if (const uint32_t gang_size = kernel_->gang_size; gang_size != 0) {
     if (lowest->wait == Wait::kCrossLane) fill_exchange_from_gangs(wave, lanes, group, gang_size);
-    return resume(wave, lanes, group);
+    resume(wave, lanes, group);
+    return lowest->wait;
   }
   if (lowest->wait == Wait::kCrossLane) fill_exchange(wave, lanes, group);
   if (block_.checks != nullptr) tell_checkers(wave, lanes, group, lowest->wait);
-  if (lowest->wait != Wait::kIdle) return resume(wave, lanes, group);
+  if (lowest->wait != Wait::kIdle) {
+    resume(wave, lanes, group);
+    return lowest->wait;
+  }
   for_each_lane(group, [&](uint32_t i) {
     const abi::Site* before = lanes[i].site;
     take_turn(kernel_->resume, wave, lanes, bit(i));
     worked_ |= lanes[i].site != before;
   });
+  return Wait::kIdle;
 }
 
 // Of the lanes that are about to go on.

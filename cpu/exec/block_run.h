@@ -56,8 +56,11 @@ class BlockRun {
   static void switch_fibers(abi::Turn* turn);
   void take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group);
   void resume(Wave& wave, Lane* lanes, uint64_t group);
+  bool can_run_together() const;
+  void run_together();
+  void book_each(Wave& wave, const Lane* lanes, uint64_t group);
   void book(Wave& wave, Arrival arrival);
-  void step(Wave& wave, Lane* lanes);
+  abi::Wait step(Wave& wave, Lane* lanes);
   void tell_checkers(Wave& wave, const Lane* lanes, uint64_t group, abi::Wait wait);
 
   bool pass_barrier();

@@ -4,10 +4,13 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
 #include <thread>
+#include <unordered_map>
+#include <utility>
 
 #include "exec/host_services.h"
 #include "exec/worker.h"
@@ -23,19 +26,30 @@ static_assert(kMaxThreadsPerBlock == abi::kMaxThreadsPerBlock &&
 class Pool {
  public:
   void run(GridState& grid, bool alone) {
+    const Launch& launch = grid.launch;
     Job job{&grid};
-    const bool wants_help = !alone && grid.launch.grid.count() > 1 && worker_count() > 1;
+    bool may_get_help = !alone && launch.grid.count() > 1 && worker_count() > 1;
+    const Clock::time_point deadline = Clock::now() + kBriefGrid;
+    const uint64_t threads = launch.grid.count() * launch.block.count();
     std::unique_lock lock(mutex_);
-    if (wants_help) {
-      for (; helpers_ + 1 < worker_count(); ++helpers_) std::thread([this] { help(); }).detach();
-      open_jobs_.push_back(&job);
-      job_opened_.notify_one();
-    }
-    work_on(job, lock);
+    uint64_t& known_to_be_brief = brief_grids_[launch.kernel->record];
+    if (threads > known_to_be_brief && std::exchange(may_get_help, false)) open(job);
+    work_on(job, lock, [&] {
+      if (!may_get_help || Clock::now() < deadline) return;
+      may_get_help = false;
+      const std::lock_guard hold(mutex_);
+      open(job);
+    });
     job.left.wait(lock, [&] { return job.workers == 0; });
+    known_to_be_brief = Clock::now() < deadline ? threads : 0;
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  // Waking a helper and waiting for it to leave take a good part of this.
+  static constexpr std::chrono::microseconds kBriefGrid{30};
+
   struct Job {
     GridState* grid;
     unsigned workers = 0;
@@ -49,24 +63,30 @@ class Pool {
       Job& job = *open_jobs_.front();
       if (job.grid->next_block < job.grid->launch.grid.count()) {
         job_opened_.notify_one();  // helpers wake one another, so a short grid wakes few
-        work_on(job, lock);
+        work_on(job, lock, [] {});
       } else {
         close(job);
       }
     }
   }
 
-  void work_on(Job& job, std::unique_lock<std::mutex>& lock) {
+  void work_on(Job& job, std::unique_lock<std::mutex>& lock, const std::function<void()>& between_claims) {
     if (idle_workers_.empty()) idle_workers_.push_back(&workers_.emplace_back());
     Worker* worker = idle_workers_.back();
     idle_workers_.pop_back();
     ++job.workers;
     lock.unlock();
-    worker->work_on(*job.grid);
+    worker->work_on(*job.grid, between_claims);
     lock.lock();
     idle_workers_.push_back(worker);
     close(job);
     if (--job.workers == 0) job.left.notify_one();
+  }
+
+  void open(Job& job) {
+    for (; helpers_ + 1 < worker_count(); ++helpers_) std::thread([this] { help(); }).detach();
+    open_jobs_.push_back(&job);
+    job_opened_.notify_one();
   }
 
   void close(Job& job) {
@@ -79,6 +99,8 @@ class Pool {
   std::deque<Worker> workers_;
   std::vector<Worker*> idle_workers_;
   unsigned helpers_ = 0;
+  // The threads of each kernel's last grid, if that was brief. One no larger starts without help.
+  std::unordered_map<const abi::KernelRecord*, uint64_t> brief_grids_;
 };
 
 // A child of fork has none of its parent's threads, so it starts afresh.

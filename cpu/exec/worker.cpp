@@ -47,7 +47,7 @@ class Patience {
 
 // A stalled block may be waiting for one that hasn't started, so the worker starts more, up to as
 // many threads as a cooperative launch may have.
-void Worker::work_on(GridState& grid) {
+void Worker::work_on(GridState& grid, const std::function<void()>& between_claims) {
   watch_for_crashes();
   const uint64_t blocks = grid.launch.grid.count();
   const uint64_t claim = blocks_per_claim(grid.launch);
@@ -60,6 +60,7 @@ void Worker::work_on(GridState& grid) {
   bool more_blocks = true;
   Patience patience;
   while (!stalled_.empty() || (more_blocks && grid.fault == Fault::kNone)) {
+    between_claims();
     bool started = false;
     for (uint64_t i = 0; i < new_blocks_per_round && more_blocks && stalled_.size() < max_stalled;
          ++i) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "exec/block_run.h"
@@ -12,7 +13,7 @@ namespace hit::exec {
 class Worker {
  public:
   // Claims and runs blocks until the grid has none left.
-  void work_on(GridState& grid);
+  void work_on(GridState& grid, const std::function<void()>& between_claims);
 
  private:
   BlockRun* take_run(GridState& grid);
