@@ -117,7 +117,7 @@ struct Thread {
   Place place;
   const Block* block;
   const Exchange* exchange;  // its wave's, and after that another with the State of each byte
-  const Site* site;  // where it waits
+  const Site* site;          // where it waits
   uint64_t operand;
   uint32_t polls;
   void* frame;  // a coroutine's state; the thread asks for one if it has none

@@ -62,7 +62,8 @@ void BlockRun::join(GridState& grid) {
 BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
   next_block_ = first_block;
   end_block_ = first_block + count;
-  if (kernel_->gang_size != 0 || (kernel_->flags & abi::KernelRecord::kWaits) != 0) return on_own_fiber<&BlockRun::start_threads>();
+  if (kernel_->gang_size != 0 || (kernel_->flags & abi::KernelRecord::kWaits) != 0)
+    return on_own_fiber<&BlockRun::start_threads>();
   return on_own_fiber<&BlockRun::run_rows>();
 }
 
@@ -234,7 +235,8 @@ bool BlockRun::can_run_together() const {
 
 // Does what a turn of each wave would, and goes on through each barrier that all come straight to.
 void BlockRun::run_together() {
-  abi::Turn turn{lanes_.data(), sizeof(Lane), ~uint64_t{0} >> (64 - lanes_.size()), &running_lane, 0, 0};
+  abi::Turn turn{
+      lanes_.data(), sizeof(Lane), ~uint64_t{0} >> (64 - lanes_.size()), &running_lane, 0, 0};
   for (;;) {
     kernel_->resume(&turn);
     const abi::Site* site = lanes_[0].site;

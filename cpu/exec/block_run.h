@@ -83,9 +83,9 @@ class BlockRun {
   std::unique_ptr<char[]> frames_;
   size_t frame_bytes_ = 0;
   uint32_t live_threads_ = 0;
-  uint32_t polls_ = 0;   // since the last stall
+  uint32_t polls_ = 0;     // since the last stall
   bool was_idle_ = false;  // at the last stall
-  bool worked_ = false;  // a thread has done more than idle since the last stall
+  bool worked_ = false;    // a thread has done more than idle since the last stall
   std::optional<std::chrono::steady_clock::time_point> held_up_since_;
   std::optional<uint64_t> grid_ticket_;
   std::shared_ptr<check::Block> checks_;

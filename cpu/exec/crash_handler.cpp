@@ -38,10 +38,10 @@ bool find_faulting_thread(Lane& lane, const siginfo_t& info) {
   return false;
 }
 
-// True for the moves of SSE and AVX that need their vector aligned, such as movaps and vmovdqa.
+// True for the moves of SSE, AVX and AVX-512 that need their vector aligned, such as movaps and vmovdqa.
 bool is_aligned_move(const uint8_t* code) {
-  if (*code == 0xc5 || *code == 0xc4) {
-    code += *code == 0xc5 ? 2 : 3;
+  if (*code == 0xc5 || *code == 0xc4 || *code == 0x62) {
+    code += *code == 0xc5 ? 2 : *code == 0xc4 ? 3 : 4;
   } else {
     while (*code == 0x66 || (*code & 0xf0) == 0x40) ++code;
     if (*code++ != 0x0f) return false;

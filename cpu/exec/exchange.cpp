@@ -17,7 +17,7 @@ template <uint32_t kGangSize>
 [[gnu::always_inline]] inline void copy_operands(Wave& wave, const Lane* gangs, uint64_t group) {
   using Vector [[gnu::vector_size(kGangSize * sizeof(uint32_t)), gnu::aligned(4), gnu::may_alias]] =
       uint32_t;
-  const auto copy = [](uint32_t* to, const uint32_t* from) __attribute__((always_inline)) {
+  const auto copy = [](uint32_t * to, const uint32_t* from) __attribute__((always_inline)) {
     *reinterpret_cast<Vector*>(to) = *reinterpret_cast<const Vector*>(from);
   };
   abi::Exchange& exchange = wave.exchange;

@@ -70,7 +70,8 @@ class Pool {
     }
   }
 
-  void work_on(Job& job, std::unique_lock<std::mutex>& lock, const std::function<void()>& between_claims) {
+  void work_on(Job& job, std::unique_lock<std::mutex>& lock,
+               const std::function<void()>& between_claims) {
     if (idle_workers_.empty()) idle_workers_.push_back(&workers_.emplace_back());
     Worker* worker = idle_workers_.back();
     idle_workers_.pop_back();

@@ -31,8 +31,8 @@ std::string describe_thread(const Lane& lane) {
 }
 
 std::string describe_wait(const Lane& lane) {
-  return "thread " + describe_index(place_of(lane).index) + " " + activity(lane.site->wait) + " at " +
-         lane.site->location;
+  return "thread " + describe_index(place_of(lane).index) + " " + activity(lane.site->wait) +
+         " at " + lane.site->location;
 }
 
 }  // namespace hit::exec

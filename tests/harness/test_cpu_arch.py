@@ -1,44 +1,12 @@
 """The GPUs that the CPU device acts as: choosing one, and what then follows from it."""
 
-import os
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
+from device_programs import PROGRAMS, Folder, output_of, run
 
-PROGRAMS = Path(__file__).parent / "cpu_programs"
 WARPS = {"gfx906": 64, "gfx90a": 64, "gfx942": 64, "gfx1030": 32, "gfx1100": 32}
 KNOWN = "must be one of gfx906, gfx90a, gfx942, gfx1030, gfx1100, not"
-
-
-def run(*command, cwd=None, **variables):
-    inherited = {name: value for name, value in os.environ.items() if name != "HIT_CPU_ARCH"}
-    return subprocess.run(
-        command, cwd=cwd, env=inherited | variables, capture_output=True, text=True, timeout=600
-    )
-
-
-def output_of(*command, **variables):
-    done = run(*command, **variables)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-class Folder:
-    def __init__(self, path, prefix):
-        self.path, self.prefix = path, prefix
-
-    def hipcc(self, *arguments):
-        done = run(self.prefix / "bin/hipcc", *arguments, cwd=self.path)
-        if " needs clang " in done.stderr:
-            pytest.skip(done.stderr)
-        return done
-
-    def build(self, output, *arguments):
-        done = self.hipcc(*arguments, "-o", output)
-        assert done.returncode == 0, done.stderr
-        return self.path / output
 
 
 SOURCES = {

@@ -1,44 +1,31 @@
 """The CPU device's checkers. Each case has a bug, and a twin that differs only in not having it."""
 
 import itertools
-import os
 import random
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from device_programs import Folder, place, run
 
 PROGRAMS = Path(__file__).parent / "checked_programs"
 GPUS = ["gfx906", "gfx1030"]
 
 
-def run(*command, **settings):
-    environment = {**os.environ, "HIT_CPU_DEVICES": "2", **settings}
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, env=environment)
+@pytest.fixture(autouse=True)
+def _two_devices(monkeypatch):
+    monkeypatch.setenv("HIT_CPU_DEVICES", "2")
 
 
 @pytest.fixture(scope="module")
 def build(cpu_prefix, tmp_path_factory):
-    built = {}
+    folder = Folder(tmp_path_factory.mktemp("programs"), cpu_prefix)
 
-    def build_once(name, checks="all", *flags):
-        if (name, checks, flags) not in built:
-            program = tmp_path_factory.mktemp("program") / "program"
-            options = [f"--hit-sanitize={checks}"] * bool(checks) + ["-std=c++17", *flags]
-            done = run(cpu_prefix / "bin/hipcc", PROGRAMS / f"{name}.hip", *options, "-o", program)
-            assert done.returncode == 0, done.stderr
-            built[name, checks, flags] = program
-        return built[name, checks, flags]
+    def with_checks(name, checks="all", *flags):
+        options = [f"--hit-sanitize={checks}"] * bool(checks) + ["-std=c++17", *flags]
+        return folder.program(PROGRAMS / f"{name}.hip", *options)
 
-    return build_once
-
-
-def place(file, mark):
-    """The file:line of the line that ends in this comment."""
-    lines = (PROGRAMS / file).read_text().splitlines()
-    (number,) = (n for n, line in enumerate(lines, 1) if line.endswith(f"// {mark}"))
-    return f"/{file}:{number}"
+    return with_checks
 
 
 def findings_of(done):
@@ -52,7 +39,7 @@ def assert_only_bug_is_found(program, name, case, check, marks, words, **setting
     assert findings != []
     assert all(f": {check}: " in finding.splitlines()[0] for finding in findings), findings
     for mark in marks:
-        assert re.search(re.escape(place(f"{name}.hip", mark)) + r"\b", findings[0]), findings
+        assert re.search(re.escape(place(PROGRAMS / f"{name}.hip", mark)) + r"\b", findings[0]), findings
     assert words in findings[0]
     twin = run(program, case, "fixed", **settings)
     assert (twin.returncode, twin.stderr) == (0, "")
@@ -202,7 +189,7 @@ def test_leaks_are_summed_by_their_line(build):
     program, settings = build("memory"), {"HIT_CPU_SANITIZE": "leak"}
     words = "200 bytes of device memory are never freed, in 2 allocations"
     (finding,) = assert_only_bug_is_found(program, "memory", "leak", "leak", [], words, **settings)
-    assert place("twins.h", "allocation") in finding
+    assert place(PROGRAMS / "twins.h", "allocation") in finding
     assert_only_bug_is_found(
         program, "memory", "heap-leak", "leak", ["heap leak"], "24 bytes", **settings
     )
@@ -210,17 +197,17 @@ def test_leaks_are_summed_by_their_line(build):
 
 def test_a_finding_gives_callers_thread_kernel_and_allocation(build):
     (finding,) = findings_of(run(build("memory"), "before-start"))
-    assert f"{place('memory.hip', 'fetch')} in fetch\n      from " in finding
-    assert f"{place('memory.hip', 'copy')} in copy\n    launched at " in finding
+    assert f"{place(PROGRAMS / 'memory.hip', 'fetch')} in fetch\n      from " in finding
+    assert f"{place(PROGRAMS / 'memory.hip', 'copy')} in copy\n    launched at " in finding
     assert "read by thread (0,0,0) of block (0,0,0) of kernel copy, in the null stream\n" in finding
-    assert f"allocated at {PROGRAMS}{place('twins.h', 'allocation')} in unset" in finding
+    assert f"allocated at {PROGRAMS}{place(PROGRAMS / 'twins.h', 'allocation')} in unset" in finding
 
 
 def test_each_distinct_finding_is_reported_once(build):
     done = run(build("memory"), "two-bugs")
     first, second = findings_of(done)
-    assert place("memory.hip", "first stray") in first
-    assert place("memory.hip", "second stray") in second
+    assert place(PROGRAMS / "memory.hip", "first stray") in first
+    assert place(PROGRAMS / "memory.hip", "second stray") in second
     assert done.returncode == 1
 
 

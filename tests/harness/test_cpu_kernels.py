@@ -2,40 +2,20 @@
 
 import re
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
+from device_programs import PROGRAMS, Folder, place, run
 
-PROGRAMS = Path(__file__).parent / "cpu_programs"
-
-
-def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+FAULTS = PROGRAMS / "faults.hip"
+# Without AVX2 there are no gangs, so every kernel that waits has coroutines.
+OPTIMISED = {"gangs": (), "coroutines": ("--hit-vectors=sse2",)}
+FORMS = OPTIMISED | {"fibers": ("-O0", "-g")}
 
 
 @pytest.fixture(scope="module")
 def build(cpu_prefix, tmp_path_factory):
-    """Builds a program of cpu_programs/ once for each set of flags."""
-    built = {}
-
-    def build_once(name, *flags):
-        if (name, flags) not in built:
-            program = tmp_path_factory.mktemp("program") / name
-            source = PROGRAMS / f"{name}.hip"
-            done = run(cpu_prefix / "bin/hipcc", source, *flags, "-o", program)
-            assert done.returncode == 0, done.stderr
-            built[name, flags] = program
-        return built[name, flags]
-
-    return build_once
-
-
-def place(name, mark):
-    """The file:line of the line that ends in this comment."""
-    lines = (PROGRAMS / f"{name}.hip").read_text().splitlines()
-    (number,) = (n for n, line in enumerate(lines, 1) if line.endswith(f"// {mark}"))
-    return f"{name}.hip:{number}"
+    folder = Folder(tmp_path_factory.mktemp("programs"), cpu_prefix)
+    return lambda name, *flags: folder.program(PROGRAMS / f"{name}.hip", *flags)
 
 
 def sum_by_stride(thread):
@@ -71,6 +51,7 @@ SCHEDULES = {
     "nested-stride": [7 * i + 4 for i in range(1000)] + [0],
     "uneven-nest": [sum_triangle(thread) for thread in range(70)],
     "guard": list(range(1, 258)) + [0] * 243,
+    "clock": [1] * 70,
     "unset-lanes": [-1, 131],
     "permute": [(lane - 3) % 64 for lane in LANES]
     + [lane ^ 1 for lane in LANES]
@@ -79,8 +60,7 @@ SCHEDULES = {
 }
 
 
-# Threads are coroutines at -O3, and fibers at -O0.
-@pytest.mark.parametrize("flags", [(), ("-O0", "-g")], ids=["O3", "O0"])
+@pytest.mark.parametrize("flags", FORMS.values(), ids=FORMS)
 @pytest.mark.parametrize("case", SCHEDULES)
 def test_threads_that_depend_on_each_other_give_a_gpus_result(build, case, flags):
     expected = SCHEDULES[case]
@@ -127,8 +107,9 @@ def test_a_loop_in_assembly_sees_another_blocks_whole_store(build):
         ),
     ],
 )
-def test_a_crash_names_kernel_block_and_thread(build, case, ending, what, kernel, block, thread):
-    done = run(build("faults"), case)
+@pytest.mark.parametrize("flags", OPTIMISED.values(), ids=OPTIMISED)
+def test_a_crash_names_kernel_block_and_thread(build, flags, case, ending, what, kernel, block, thread):
+    done = run(build("faults", *flags), case)
     assert done.returncode == -ending
     assert what in done.stderr
     assert f"in kernel {kernel}(" in done.stderr
@@ -137,7 +118,7 @@ def test_a_crash_names_kernel_block_and_thread(build, case, ending, what, kernel
 
 def test_gdb_shows_the_line_of_a_crash_without_g(build):
     done = run("gdb", "-nx", "-batch", "-ex", "run", "--args", build("faults"), "plain-crash")
-    assert place("faults", "bad read") in done.stdout
+    assert place(FAULTS, "bad read") in done.stdout
     assert "*sources[i]" in done.stdout
 
 
@@ -156,4 +137,4 @@ def test_a_barrier_that_cannot_complete_is_reported(build, case, kernel, marks, 
     assert re.search(rf"deadlock in kernel {kernel}\(.*\), block \(\d,0,0\)", done.stderr)
     assert why in done.stderr
     for mark in marks:
-        assert place("faults", mark) in done.stderr
+        assert place(FAULTS, mark) in done.stderr

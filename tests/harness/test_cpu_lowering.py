@@ -1,16 +1,12 @@
 """The lowering, a step at a time. Each file of lowering/ says what to run, and FileCheck judges."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
+from device_programs import run
 
 CASES = sorted((Path(__file__).parent / "lowering").glob("*.ll"))
-
-
-def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +35,7 @@ def test_a_step_gives_what_its_case_expects(hipcc, file_check, case):
     assert done.returncode == (kind == "REFUSED"), done.stderr
     # The first lines name the file, in which a check could find its own words.
     output = re.sub(r"(; ModuleID|source_filename) = .*\n", "", done.stdout + done.stderr)
-    checked = run(file_check, *for_file_check, case, input=output)
+    checked = run(file_check, *for_file_check, case, given=output)
     assert checked.returncode == 0, checked.stderr
 
 

@@ -18,8 +18,8 @@ bool can_be_coroutine(const Kernel& kernel) {
     const auto* variable = dyn_cast<AllocaInst>(&instruction);
     return variable != nullptr && !variable->isStaticAlloca();
   };
-  return (kernel.flags & abi::KernelRecord::kWaits) != 0 && !kernel.waits_in_calls && kernel.gang_size == 0 &&
-         none_of(instructions(*kernel.function), has_variable_size);
+  return (kernel.flags & abi::KernelRecord::kWaits) != 0 && !kernel.waits_in_calls &&
+         kernel.gang_size == 0 && none_of(instructions(*kernel.function), has_variable_size);
 }
 
 void make_coroutine(Function& entry) {

@@ -120,7 +120,8 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels, const Gpu&
          kernel.resume != nullptr ? kernel.resume : none, number(kernel.flags | empty),
          number(kernel.checks), number(kernel.static_shared_bytes),
          number(kernel.dynamic_shared_offset), number(kernel.max_threads_per_block),
- number(kernel.gang_size), number(kernel.frame_bytes),         number(kernel.argument_layout.size() / 2),
+         number(kernel.gang_size), number(kernel.frame_bytes),
+         number(kernel.argument_layout.size() / 2),
          add_constant(module, ConstantDataArray::get(context, kernel.argument_layout))}));
   }
 

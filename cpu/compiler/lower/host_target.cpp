@@ -51,7 +51,8 @@ std::string try_passes(Module& module, const std::string& pipeline, TargetMachin
   const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)>
       options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
   LLVMPassBuilderOptionsSetLoopVectorization(options.get(), true);
-  LLVMErrorRef error = LLVMRunPasses(wrap(&module), pipeline.c_str(), handle_of(machine), options.get());
+  LLVMErrorRef error =
+      LLVMRunPasses(wrap(&module), pipeline.c_str(), handle_of(machine), options.get());
   return error != nullptr ? toString(unwrap(error)) : "";
 }
 

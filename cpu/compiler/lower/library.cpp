@@ -189,9 +189,10 @@ void prepare_inlining(Module& module) {
     }
 
     // ocml's helpers have no names, and our library marks what is too big to repeat.
-    const bool stays_apart = function.hasFnAttribute(kProgramTag)
-        ? function.getName() == kFailedAssertion
-                             : !function.hasName() || function.hasFnAttribute(Attribute::NoInline);
+    const bool stays_apart =
+        function.hasFnAttribute(kProgramTag)
+            ? function.getName() == kFailedAssertion
+            : !function.hasName() || function.hasFnAttribute(Attribute::NoInline);
     if (function.isDeclaration() || stays_apart) continue;
     function.removeFnAttr(Attribute::OptimizeNone);
     function.removeFnAttr(Attribute::NoInline);

@@ -17,7 +17,7 @@ struct LoweringOptions {
   bool optimize = true;
   abi::Checks checks = 0;
   std::optional<Vectors> vectors{};  // this machine's widest, if none are named
-  std::string dump_prefix{};  // if set, each step's output goes to PREFIX.NUMBER-STEP.ll
+  std::string dump_prefix{};         // if set, each step's output goes to PREFIX.NUMBER-STEP.ll
 };
 
 // Several modules are linked first. Throws Error for code that the device can't run.

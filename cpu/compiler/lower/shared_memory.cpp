@@ -78,7 +78,8 @@ void tag_shared_atomics(Function& function) {
     if (update == nullptr && swap == nullptr) continue;
     const auto* variable =
         dyn_cast<GlobalVariable>(getUnderlyingObject(instruction.getOperand(0), /*MaxLookup=*/0));
-    const AtomicOrdering order = update != nullptr ? update->getOrdering() : swap->getMergedOrdering();
+    const AtomicOrdering order =
+        update != nullptr ? update->getOrdering() : swap->getMergedOrdering();
     if (variable != nullptr && variable->hasAttribute(kSharedTag) &&
         order == AtomicOrdering::Monotonic) {
       instruction.setMetadata(kWithinBlockTag, MDNode::get(function.getContext(), {}));

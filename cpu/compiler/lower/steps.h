@@ -20,8 +20,8 @@ struct Kernel {
   abi::Checks checks = 0;
   bool waits_in_calls = false;  // in functions that weren't inlined
   bool is_coroutine = false;
-  uint64_t gang_size = 0;  // 0 unless its threads run as gangs
-  uint64_t frame_bytes = 0;  // of each gang
+  uint64_t gang_size = 0;            // 0 unless its threads run as gangs
+  uint64_t frame_bytes = 0;          // of each gang
   llvm::Function* resume = nullptr;  // a coroutine's; `function` is then what starts it
   uint64_t static_shared_bytes = 0;
   uint64_t dynamic_shared_offset = 0;

@@ -75,7 +75,8 @@ bool is_strided(const Loop& loop) {
            return next != nullptr && counter.getType()->isIntegerTy() &&
                   (next->getOpcode() == Instruction::Add ||
                    next->getOpcode() == Instruction::Sub) &&
-                  any_of(next->operands(), [](const Value* step) { return derives_from_block(*step); });
+                  any_of(next->operands(),
+                         [](const Value* step) { return derives_from_block(*step); });
          });
 }
 

@@ -50,8 +50,9 @@ Function* successor_of(Function& old) {
 Value* local_in_place_of(IRBuilderBase& builder, StringRef name) {
   Function* function = builder.GetInsertBlock()->getParent();
   Value* local = builder.CreateAlloca(builder.getInt64Ty());
-  carrier(*function->getParent(), name)->replaceUsesWithIf(
-      local, [&](Use& use) { return cast<Instruction>(use.getUser())->getFunction() == function; });
+  carrier(*function->getParent(), name)->replaceUsesWithIf(local, [&](Use& use) {
+    return cast<Instruction>(use.getUser())->getFunction() == function;
+  });
   return local;
 }
 

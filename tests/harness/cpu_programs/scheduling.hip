@@ -141,6 +141,14 @@ __global__ void fillUpTo(int* data, int count) {
   data[i] = i + 1;
 }
 
+// The worker takes naps meanwhile, and must still wake.
+__global__ void waitForClock(int* data) {
+  const long start = clock64();
+  while (clock64() - start < 20000000) {
+  }
+  data[threadIdx.x] = clock64() - start >= 20000000;
+}
+
 int main(int argc, char** argv) {
   return runCase(argc, argv,
                  {{"waves", [](int* d) { relayBetweenWaves<<<1, 256>>>(d); }},
@@ -156,6 +164,7 @@ int main(int argc, char** argv) {
                   {"nested-stride", [](int* d) { countDownByStride<<<1, 70>>>(d, 3); }},
                   {"uneven-nest", [](int* d) { sumTriangle<<<1, 70>>>(d, 90); }},
                   {"guard", [](int* d) { fillUpTo<<<5, 100>>>(d, 257); }},
+                  {"clock", [](int* d) { waitForClock<<<1, 70>>>(d); }},
                   {"unset-lanes", [](int* d) { broadcastUpward<<<1, 64>>>(d); }},
                   {"permute", [](int* d) { permute<<<1, 64>>>(d); }}});
 }

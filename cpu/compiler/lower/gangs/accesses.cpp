@@ -43,7 +43,8 @@ class GangAccess {
     const auto otherwise = [&] { return anywhere(); };
     if (shape.kind == Shape::kVarying) return anywhere();
     if (shape.stride == 0) {
-      return lanes_.choose(values_.holds(address_), [&] { return at_one_place(); }, otherwise);
+      return lanes_.choose(
+          values_.holds(address_), [&] { return at_one_place(); }, otherwise);
     }
     const int64_t apart = shape.stride / element_bytes_;
     const bool has_gaps = apart != static_cast<int64_t>(leaves_.size());
@@ -59,7 +60,8 @@ class GangAccess {
     if (!has_cheap_masks()) {
       is_usual = builder_.CreateAnd(builder_.CreateAndReduce(lanes_.mask), is_usual);
     }
-    return lanes_.choose(is_usual, [&] { return evenly_spaced(apart); }, otherwise);
+    return lanes_.choose(
+        is_usual, [&] { return evenly_spaced(apart); }, otherwise);
   }
 
  private:
@@ -89,8 +91,10 @@ class GangAccess {
     const SmallVector<Value*> indices(element->indices());
     SmallVector<Value*> to_table(indices);
     to_table.back() = builder_.getInt64(0);
-    if (!all_of(to_table, [](const Value* index) { return isa<ConstantInt>(index); })) return nullptr;
-    APInt offset(64, layout_.getIndexedOffsetInType(element->getSourceElementType(), to_table), true);
+    if (!all_of(to_table, [](const Value* index) { return isa<ConstantInt>(index); }))
+      return nullptr;
+    APInt offset(64, layout_.getIndexedOffsetInType(element->getSourceElementType(), to_table),
+                 true);
     Value* wait = element->getOperand(0)->stripAndAccumulateConstantOffsets(layout_, offset, true);
     if (!is_call_to(*wait, kWaitMarker) ||
         (offset != offsetof(abi::Exchange, low) && offset != offsetof(abi::Exchange, high))) {
@@ -119,8 +123,8 @@ class GangAccess {
     copy->setOperand(copy->getNumOperands() - 1, values_.first(address_));
     Leaves leaves;
     if (store_ != nullptr) {
-      Value* zeros =
-          builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes_.bits(lanes_.mask), builder_.getTrue());
+      Value* zeros = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes_.bits(lanes_.mask),
+                                                    builder_.getTrue());
       Value* last = builder_.CreateXor(zeros, 31);
       for (Value* leaf : values_.leaves(store_->getValueOperand())) {
         leaves.push_back(builder_.CreateExtractElement(leaf, last));
@@ -149,7 +153,8 @@ class GangAccess {
       source_of.push_back(i % apart < count ? i % apart * size + i / apart : 0);
     }
     Value* none = Constant::getNullValue(lanes_.mask->getType());
-    Value* mask = apart == 1 ? lanes_.mask : builder_.CreateShuffleVector(lanes_.mask, none, lane_of);
+    Value* mask =
+        apart == 1 ? lanes_.mask : builder_.CreateShuffleVector(lanes_.mask, none, lane_of);
     if (store_ != nullptr) {
       const Leaves stored = values_.leaves(store_->getValueOperand());
       Value* whole = count == 1 ? stored.front() : concatenateVectors(builder_, stored);

@@ -68,7 +68,8 @@ class GangBuilder {
   BasicBlock* first_of(const Plan::Numbers& pending, const BasicBlock* surely_reached = nullptr) {
     if (pending.empty()) return end_;
     const unsigned first = *pending.begin();
-    return plan_.blocks()[first].source == surely_reached ? places_[first].body : places_[first].test;
+    return plan_.blocks()[first].source == surely_reached ? places_[first].body
+                                                          : places_[first].test;
   }
 
   // A phi's old values would otherwise be kept for the next trip of a loop.
@@ -103,7 +104,8 @@ class GangBuilder {
     forget_arrivals(block, place);
     for (Instruction& instruction : *block.source) {
       builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
-      if (!isa<PHINode>(instruction) && !instruction.isTerminator()) run_in_gang(lanes, instruction);
+      if (!isa<PHINode>(instruction) && !instruction.isTerminator())
+        run_in_gang(lanes, instruction);
     }
     if (plan_.parts_lanes(block)) return part_lanes(block, lanes);
 
@@ -153,12 +155,14 @@ class GangBuilder {
     AllocaInst* mask = places_[number].mask;
     builder_.CreateStore(joins ? builder_.CreateOr(read(mask), lanes) : lanes, mask);
     for (PHINode& phi : next.phis()) {
-      const Leaves parts = values_.parts(phi.getIncomingValueForBlock(block.source), values_.shape(&phi));
+      const Leaves parts =
+          values_.parts(phi.getIncomingValueForBlock(block.source), values_.shape(&phi));
       SmallVector<AllocaInst*>& variables = variables_[&phi];
       for (size_t i = 0; i < parts.size(); ++i) {
         if (i == variables.size()) variables.push_back(new_variable(parts[i]->getType()));
         builder_.CreateStore(
-            joins ? builder_.CreateSelect(lanes, parts[i], read(variables[i])) : parts[i], variables[i]);
+            joins ? builder_.CreateSelect(lanes, parts[i], read(variables[i])) : parts[i],
+            variables[i]);
       }
     }
   }

@@ -26,7 +26,8 @@ Value* wait_as_gang(ActiveLanes& lanes, CallInst& wait) {
     operand = builder.CreateZExt(lanes.bits(builder.CreateIsNotNull(builder.CreateOr(low, high))),
                                  operand->getType());
   } else if (is_barrier(kind) && wait.getArgOperand(1) != operand) {
-    operand = builder.CreateAddReduce(lanes.or_else(lanes.values.vector(wait.getArgOperand(1)), operand));
+    operand =
+        builder.CreateAddReduce(lanes.or_else(lanes.values.vector(wait.getArgOperand(1)), operand));
   }
   if (kind == abi::Wait::kCrossLane || is_barrier(kind)) lanes.note_active();
   Instruction* copy = wait.clone();
@@ -37,7 +38,8 @@ Value* wait_as_gang(ActiveLanes& lanes, CallInst& wait) {
 // x86 divides only one integer at a time. For small ones, the quotient of two doubles is exact enough.
 Leaves divide(ActiveLanes& lanes, Instruction& division) {
   IRBuilderBase& builder = lanes.builder;
-  Value *a = lanes.values.vector(division.getOperand(0)), *b = lanes.values.vector(division.getOperand(1));
+  Value *a = lanes.values.vector(division.getOperand(0)),
+        *b = lanes.values.vector(division.getOperand(1));
   Type* type = a->getType();
   Value* is_odd = builder.CreateOr(
       builder.CreateIsNull(b),
@@ -70,7 +72,8 @@ Leaves add_together(ActiveLanes& lanes, AtomicRMWInst& update) {
   Value* up_to_own = own;
   for (unsigned distance = 1; distance < size; distance *= 2) {
     SmallVector<int> from;
-    for (unsigned lane = 0; lane < size; ++lane) from.push_back(lane < distance ? size : lane - distance);
+    for (unsigned lane = 0; lane < size; ++lane)
+      from.push_back(lane < distance ? size : lane - distance);
     up_to_own = builder.CreateAdd(up_to_own,
                                   builder.CreateShuffleVector(up_to_own, values.splat(zero), from));
   }
@@ -85,7 +88,8 @@ Leaves add_together(ActiveLanes& lanes, AtomicRMWInst& update) {
 Leaves run_varying(ActiveLanes& lanes, Instruction& instruction) {
   if (Leaves results = lanes.values.compute_leaves(instruction); !results.empty()) return results;
   if (isa<LoadInst, StoreInst>(instruction)) return access_memory(lanes, instruction);
-  const bool is_word = instruction.getType()->isIntegerTy(32) || instruction.getType()->isIntegerTy(64);
+  const bool is_word =
+      instruction.getType()->isIntegerTy(32) || instruction.getType()->isIntegerTy(64);
   if (instruction.isIntDivRem() && is_word) return divide(lanes, instruction);
   auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   if (update != nullptr && update->getOperation() == AtomicRMWInst::Add && !update->isVolatile() &&

@@ -101,13 +101,15 @@ class Keeper {
     if (int allowance = kMaxRepeated; is_part_of_splat(value) || is_cheap(&value, allowance)) {
       Instruction* again = value.clone();
       for (Use& operand : again->operands()) {
-        if (auto* source = dyn_cast<Instruction>(operand.get())) operand = available(*source, block);
+        if (auto* source = dyn_cast<Instruction>(operand.get()))
+          operand = available(*source, block);
       }
       copy = builder.Insert(again);
     } else {
       const uint64_t offset = slot_of(value);
       copy = builder.CreateBitCast(
-          builder.CreateAlignedLoad(stored_type(value), field_address(builder, frame_, offset), Align(1)),
+          builder.CreateAlignedLoad(stored_type(value), field_address(builder, frame_, offset),
+                                    Align(1)),
           value.getType());
     }
     return copies_[{&value, &block}] = cast<Instruction>(copy);
@@ -125,7 +127,8 @@ class Keeper {
     if (!is_new) return slot->second;
     Type* type = stored_type(value);
     const uint64_t size = value.getModule()->getDataLayout().getTypeAllocSize(type);
-    slot->second = alignTo(frame_bytes_, std::clamp<uint64_t>(PowerOf2Ceil(size), 1, alignof(abi::Gang)));
+    slot->second =
+        alignTo(frame_bytes_, std::clamp<uint64_t>(PowerOf2Ceil(size), 1, alignof(abi::Gang)));
     frame_bytes_ = slot->second + size;
     IRBuilder<> builder(value.getParent()->getTerminator());
     builder.CreateAlignedStore(builder.CreateBitCast(&value, type),

@@ -51,7 +51,8 @@ Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instr
   PHINode* left = variable(all);
   SmallVector<PHINode*> gathered;
   if (!instruction.use_empty()) {
-    for (const Leaf& leaf : leaves_of(instruction.getType(), instruction.getModule()->getDataLayout())) {
+    for (const Leaf& leaf :
+         leaves_of(instruction.getType(), instruction.getModule()->getDataLayout())) {
       gathered.push_back(variable(Constant::getNullValue(values.vector_type(leaf.type))));
     }
   }

@@ -67,9 +67,9 @@ Leaves take_apart(IRBuilderBase& builder, Value* value) {
   if (!is_compound(type)) return {value};
   Leaves leaves;
   for (unsigned i = 0; i < member_count(type); ++i) {
-    append_range(leaves, take_apart(builder, type->isVectorTy()
-                                                 ? builder.CreateExtractElement(value, i)
-                                                 : builder.CreateExtractValue(value, i)));
+    append_range(leaves,
+                 take_apart(builder, type->isVectorTy() ? builder.CreateExtractElement(value, i)
+                                                        : builder.CreateExtractValue(value, i)));
   }
   return leaves;
 }

@@ -15,6 +15,9 @@ using namespace llvm;
 
 namespace {
 
+// A gang tests each way out of a branch that parts it, and planning that takes quadratic time.
+constexpr unsigned kMaxWaysOut = 256;
+
 // A topological order in which each loop's blocks lie together, and so do those that a block
 // dominates. A gang that skips a block thus skips all the uses of its values too.
 class BlockSorter {
@@ -36,7 +39,8 @@ class BlockSorter {
     };
     return all_of(loops_.getLoopsInPreorder(), is_simple) && all_of(order_, [&](BasicBlock* block) {
              return all_of(successors(block), [&](BasicBlock* next) {
-               return ranks_.lookup(next) > ranks_.lookup(block) || dominators_.dominates(next, block);
+               return ranks_.lookup(next) > ranks_.lookup(block) ||
+                      dominators_.dominates(next, block);
              });
            });
   }
@@ -84,7 +88,9 @@ bool has_vector_form(const Instruction& instruction, const Shapes& shapes) {
 
 Plan::Plan(Function& kernel, unsigned gang_size) : shapes_(gang_size) {
   const BlockSorter sorter(kernel);
-  is_ordered_ = sorter.has_only_simple_loops() && sorter.order().size() == kernel.size();
+  is_ordered_ =
+      sorter.has_only_simple_loops() && sorter.order().size() == kernel.size() &&
+      all_of(kernel, [](const BasicBlock& block) { return succ_size(&block) <= kMaxWaysOut; });
   if (!is_ordered_) return;
   for (BasicBlock* block : sorter.order()) {
     numbers_[block] = blocks_.size();

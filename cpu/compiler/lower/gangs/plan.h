@@ -36,7 +36,9 @@ class Plan {
   const std::vector<Block>& blocks() const { return blocks_; }
   unsigned number_of(const llvm::BasicBlock* block) const { return numbers_.lookup(block); }
 
-  bool parts_lanes(const Block& block) const { return !shapes_.of(block.source->getTerminator()).is_uniform(); }
+  bool parts_lanes(const Block& block) const {
+    return !shapes_.of(block.source->getTerminator()).is_uniform();
+  }
   // The blocks that may have lanes once this one has sent its own to these successors.
   Numbers pending_after(const Block& block, llvm::ArrayRef<llvm::BasicBlock*> successors) const;
 

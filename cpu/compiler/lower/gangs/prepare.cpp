@@ -74,7 +74,8 @@ void inline_math(Function& kernel) {
     if (callee == nullptr || callee->getInstructionCount() > allowance) continue;
     allowance -= callee->getInstructionCount();
     InlineFunctionInfo inlined;
-    if (InlineFunction(*calls[i], inlined).isSuccess()) append_range(calls, inlined.InlinedCallSites);
+    if (InlineFunction(*calls[i], inlined).isSuccess())
+      append_range(calls, inlined.InlinedCallSites);
   }
 }
 
@@ -154,8 +155,8 @@ void expand_if_short(MemIntrinsic& transfer) {
   auto* words = FixedVectorType::get(builder.getInt32Ty(), length->getZExtValue() / 4);
   Value* value = nullptr;
   if (auto* copy = dyn_cast<MemTransferInst>(&transfer)) {
-    value = builder.CreateAlignedLoad(words, copy->getRawSource(),
-                                      copy->getSourceAlign().valueOrOne());
+    value =
+        builder.CreateAlignedLoad(words, copy->getRawSource(), copy->getSourceAlign().valueOrOne());
   } else {
     Value* byte = builder.CreateZExt(cast<MemSetInst>(transfer).getValue(), builder.getInt32Ty());
     value = builder.CreateVectorSplat(words->getNumElements(),

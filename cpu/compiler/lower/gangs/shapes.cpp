@@ -94,7 +94,8 @@ Shape Shapes::infer(const Instruction& instruction) const {
     case Instruction::ZExt:
     case Instruction::SExt: {
       constexpr int kDepth = 6;
-      const bool is_exact = of(first).kind == Shape::kExact && bounds(first, kDepth).isAllNonNegative();
+      const bool is_exact =
+          of(first).kind == Shape::kExact && bounds(first, kDepth).isAllNonNegative();
       return {is_exact ? Shape::kExact : Shape::kLikely, of(first).stride};
     }
     default:

@@ -24,7 +24,8 @@ std::string combine(const HostTarget& host) {
 std::string before_vectors(const HostTarget& host) {
   return "function(sroa,early-cse," + combine(host) +
          ",simplifycfg,loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,"
-         "early-cse<memssa>," + combine(host) + ",simplifycfg,adce,loop-simplify,lcssa)";
+         "early-cse<memssa>," +
+         combine(host) + ",simplifycfg,adce,loop-simplify,lcssa)";
 }
 
 std::string after_vectors(const HostTarget& host) {
@@ -38,7 +39,8 @@ void set_aside(Function& function, bool is_aside) {
   }
 }
 
-void run_passes_on(ArrayRef<Function*> functions, std::string (*pipeline)(const HostTarget&), const HostTarget& host) {
+void run_passes_on(ArrayRef<Function*> functions, std::string (*pipeline)(const HostTarget&),
+                   const HostTarget& host) {
   if (functions.empty()) return;
   Module& module = *functions.front()->getParent();
   std::vector<std::pair<Function*, AttributeList>> originals;

@@ -15,12 +15,14 @@ enum Part { kFirst, kHolds, kVectorOfPhi };
 // Each of these takes the type of its first operand, and any operand of another type is a constant.
 bool works_on_vectors(const Instruction& instruction) {
   static constexpr Intrinsic::ID kIntrinsics[] = {
-      Intrinsic::abs, Intrinsic::bitreverse, Intrinsic::bswap, Intrinsic::ceil, Intrinsic::copysign,
-      Intrinsic::ctlz, Intrinsic::ctpop, Intrinsic::cttz, Intrinsic::fabs, Intrinsic::floor, Intrinsic::fma,
-      Intrinsic::fmuladd, Intrinsic::fshl, Intrinsic::fshr, Intrinsic::is_fpclass, Intrinsic::maxnum,
-      Intrinsic::minnum, Intrinsic::nearbyint, Intrinsic::rint, Intrinsic::round, Intrinsic::roundeven,
-      Intrinsic::sadd_sat, Intrinsic::smax, Intrinsic::smin, Intrinsic::sqrt, Intrinsic::ssub_sat,
-      Intrinsic::trunc, Intrinsic::uadd_sat, Intrinsic::umax, Intrinsic::umin, Intrinsic::usub_sat};
+      Intrinsic::abs,       Intrinsic::bitreverse, Intrinsic::bswap,      Intrinsic::ceil,
+      Intrinsic::copysign,  Intrinsic::ctlz,       Intrinsic::ctpop,      Intrinsic::cttz,
+      Intrinsic::fabs,      Intrinsic::floor,      Intrinsic::fma,        Intrinsic::fmuladd,
+      Intrinsic::fshl,      Intrinsic::fshr,       Intrinsic::is_fpclass, Intrinsic::maxnum,
+      Intrinsic::minnum,    Intrinsic::nearbyint,  Intrinsic::rint,       Intrinsic::round,
+      Intrinsic::roundeven, Intrinsic::sadd_sat,   Intrinsic::smax,       Intrinsic::smin,
+      Intrinsic::sqrt,      Intrinsic::ssub_sat,   Intrinsic::trunc,      Intrinsic::uadd_sat,
+      Intrinsic::umax,      Intrinsic::umin,       Intrinsic::usub_sat};
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
   return call != nullptr && is_contained(kIntrinsics, call->getIntrinsicID());
 }
@@ -56,7 +58,8 @@ Leaves GangValues::leaves(Value* value) {
   if (own.kind == Shape::kLikely) {
     vectors = compute_leaves(*cast<Instruction>(value));
   } else {
-    for (Value* leaf : take_apart(builder_, first(value))) vectors.push_back(spread(leaf, own.stride));
+    for (Value* leaf : take_apart(builder_, first(value)))
+      vectors.push_back(spread(leaf, own.stride));
   }
   return made_[key] = vectors;
 }
@@ -102,7 +105,8 @@ void GangValues::compute_first(Instruction& instruction) {
 
 // The test for each case in which Shapes has guessed. It takes in all lanes, active or not.
 Value* GangValues::stride_survives(Instruction& instruction, Instruction& on_first) {
-  const unsigned strided = instruction.isBitwiseLogicOp() && shape(instruction.getOperand(0)).stride == 0;
+  const unsigned strided =
+      instruction.isBitwiseLogicOp() && shape(instruction.getOperand(0)).stride == 0;
   const int64_t stride = shape(instruction.getOperand(strided)).stride;
   const bool extends = isa<ZExtInst, SExtInst>(instruction);
   const bool divides = instruction.isIntDivRem() || isa<LShrOperator, AShrOperator>(instruction);
@@ -149,13 +153,15 @@ Leaves GangValues::compute_leaves(Instruction& instruction) {
     return {builder_.CreateGEP(address->getSourceElementType(), operands.front(),
                                ArrayRef<Value*>(operands).drop_front())};
   }
-  const bool is_plain = isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(instruction);
+  const bool is_plain =
+      isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(instruction);
   if ((!is_plain && !works_on_vectors(instruction)) || may_trap(instruction)) return {};
   if (isa<BitCastInst>(instruction)) {
     return reinterpret(leaves(instruction.getOperand(0)), instruction.getType());
   }
   Leaves results;
-  const size_t count = leaves_of(instruction.getType(), instruction.getModule()->getDataLayout()).size();
+  const size_t count =
+      leaves_of(instruction.getType(), instruction.getModule()->getDataLayout()).size();
   while (results.size() < count) {
     results.push_back(compute_leaf(instruction, results.size()));
   }
@@ -214,7 +220,8 @@ Leaves GangValues::rearrange(Instruction& instruction) {
   } else if (auto* insert = dyn_cast<InsertValueInst>(&instruction)) {
     start = first_leaf(type, insert->getIndices());
   } else {
-    const auto* index = dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
+    const auto* index =
+        dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
     if (index == nullptr || index->getZExtValue() >= all.size()) return {};
     start = index->getZExtValue();
   }
@@ -222,7 +229,8 @@ Leaves GangValues::rearrange(Instruction& instruction) {
     copy(leaves(instruction.getOperand(1)), all.begin() + start);
     return all;
   }
-  const size_t count = leaves_of(instruction.getType(), instruction.getModule()->getDataLayout()).size();
+  const size_t count =
+      leaves_of(instruction.getType(), instruction.getModule()->getDataLayout()).size();
   return {all.begin() + start, all.begin() + start + count};
 }
 

@@ -15,7 +15,9 @@ class GangValues {
 
   Shape shape(const llvm::Value* value) const { return shapes_.of(value); }
   llvm::VectorType* vector_type(llvm::Type* element) const;
-  llvm::Value* splat(llvm::Value* scalar) { return builder_.CreateVectorSplat(target_.size, scalar); }
+  llvm::Value* splat(llvm::Value* scalar) {
+    return builder_.CreateVectorSplat(target_.size, scalar);
+  }
 
   // For a value that has a stride: the first lane's, and whether the stride holds this time.
   llvm::Value* first(llvm::Value* value) const;

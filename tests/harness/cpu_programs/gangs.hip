@@ -1,0 +1,138 @@
+// What a gang of threads must get right that a single thread does by itself.
+#include "cases.h"
+
+#include <sys/mman.h>
+
+char* mapped(size_t bytes) {
+  return static_cast<char*>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+}
+
+// So many elements, with a page that can't be touched on the given side.
+template <typename T>
+T* fenced(size_t count, bool at_end = true) {
+  constexpr size_t kPage = 4096;
+  char* page = mapped(3 * kPage) + kPage;
+  mprotect(at_end ? page + kPage : page - kPage, kPage, PROT_NONE);
+  return at_end ? reinterpret_cast<T*>(page + kPage) - count : reinterpret_cast<T*>(page);
+}
+
+extern "C" {
+
+__global__ void readRow(int* data, const int* row, int shift, unsigned first) {
+  __syncthreads();
+  if (threadIdx.x >= first) data[threadIdx.x] = row[int(threadIdx.x) + shift];
+}
+
+__global__ void writeField(int3* points) {
+  __syncthreads();
+  points[threadIdx.x].y = 1;
+}
+
+__global__ void readBackward(int* data, const int* row) {
+  __syncthreads();
+  data[threadIdx.x] = row[41 - int(threadIdx.x)];
+}
+
+__global__ void readWild(int* data) {
+  __syncthreads();
+  data[threadIdx.x] = data[threadIdx.x == 27 ? 1L << 50 : 100];
+}
+
+__global__ void countAt(int* counts) {
+  __syncthreads();
+  atomicAdd(&counts[threadIdx.x], 1);
+}
+
+__global__ void readNull(int* data, const int* nowhere) {
+  __syncthreads();
+  if (threadIdx.x % 32 > 20) data[threadIdx.x] = *nowhere;
+}
+
+__global__ void copyVectors(float4* to, const float4* from) {
+  __syncthreads();
+  if (threadIdx.x > 18) to[threadIdx.x] = from[threadIdx.x];
+}
+
+// The thread that would fault first doesn't divide.
+__global__ void divide(int* data) {
+  __syncthreads();
+  if (threadIdx.x != 3) data[threadIdx.x] = 100 / (int(threadIdx.x) % 19 - 3);
+}
+
+__global__ void splitRows(int* data) {
+  if (threadIdx.y == 0) {
+    data[threadIdx.x] = 1;
+    __syncthreads();  // first row
+  } else if (threadIdx.x > 4) {
+    __syncthreads();  // other rows
+    data[threadIdx.x] = 2;
+  }
+}
+
+// The index wraps in the middle of a gang.
+__global__ void readRing(int* data, const char* ring, unsigned start) {
+  __syncthreads();
+  data[threadIdx.x] = ring[start + threadIdx.x];
+}
+
+__global__ void takeTickets(int* data) {
+  if (threadIdx.x % 3 != 0) data[1 + threadIdx.x] = atomicAdd(data, threadIdx.x);
+}
+
+__global__ void storeToOnePlace(int* data) {
+  __syncthreads();
+  if (threadIdx.x % 5 == 0) data[threadIdx.x / 32] = threadIdx.x;
+}
+
+// Without a barrier, the first wave runs before the second has written.
+__global__ void missBarrier(int* data) {
+  __shared__ int values[128];
+  values[threadIdx.x] = 0;
+  __syncthreads();
+  values[threadIdx.x] = __shfl_xor(1, 1);
+  data[threadIdx.x] = values[127 - threadIdx.x];
+}
+
+__global__ void print() {
+  __syncthreads();
+  printf("%d ", int(threadIdx.x));
+  printf("%d ", -int(threadIdx.x));
+}
+
+}  // extern "C"
+
+void wrapIndex(int* data) {
+  constexpr size_t kBytes = size_t{1} << 32;
+  char* ring = mapped(kBytes + 64);
+  // Clang 15 would merge plain stores that are 4 GiB apart.
+  for (int i = 0; i < 32; ++i) static_cast<volatile char*>(ring)[(kBytes - 5 + i) % kBytes] = i + 1;
+  readRing<<<1, 32>>>(data, ring, kBytes - 5);
+}
+
+int main(int argc, char** argv) {
+  return runCase(
+      argc, argv,
+      {{"past-end", [](int* d) { readRow<<<1, 64>>>(d, fenced<int>(37), 0, 0); }},
+       {"inactive-at-end", [](int* d) { readRow<<<1, 64>>>(d, fenced<int>(37), 0, 42); }},
+       {"before-start", [](int* d) { readRow<<<1, 64>>>(d, fenced<int>(64, false), -7, 2); }},
+       {"up-to-edges",
+        [](int* d) {
+          readRow<<<1, 37>>>(d, fenced<int>(37), 0, 0);
+          readRow<<<1, 64>>>(d, fenced<int>(64, false), -7, 7);
+          writeField<<<1, 21>>>(fenced<int3>(21));
+        }},
+       {"field", [](int*) { writeField<<<1, 64>>>(fenced<int3>(21)); }},
+       {"backward", [](int* d) { readBackward<<<1, 64>>>(d, fenced<int>(64, false)); }},
+       {"wild", [](int* d) { readWild<<<1, 64>>>(d); }},
+       {"atomic", [](int*) { countAt<<<1, 64>>>(fenced<int>(50)); }},
+       {"null", [](int* d) { readNull<<<1, 64>>>(d, nullptr); }},
+       {"misaligned", [](int* d) { copyVectors<<<1, 64>>>((float4*)(d + 512), (float4*)(d + 1)); }},
+       {"division", [](int* d) { divide<<<1, 64>>>(d); }},
+       {"split-rows", [](int* d) { splitRows<<<1, dim3(16, 4)>>>(d); }},
+       {"ring", wrapIndex},
+       {"tickets", [](int* d) { takeTickets<<<1, 40>>>(d); }},
+       {"one-place", [](int* d) { storeToOnePlace<<<1, 64>>>(d); }},
+       {"no-barrier", [](int* d) { missBarrier<<<1, 128>>>(d); }},
+       {"print", [](int*) { print<<<1, 3>>>(); }}});
+}
