@@ -65,7 +65,7 @@ class GangAccess {
   }
 
  private:
-  // AVX2 masks only words, and some processors store those very slowly.
+  // AVX2 masks only words and has no scatter, and some processors make a masked store very slowly.
   bool has_cheap_masks() const {
     return lanes_.target.has_avx512 || (store_ == nullptr && element_bytes_ >= 4);
   }
@@ -181,7 +181,7 @@ class GangAccess {
   }
 
   Leaves anywhere() {
-    if (!lanes_.target.has_avx512 || element_bytes_ < 4 || needs_alignment()) {
+    if (!has_cheap_masks() || element_bytes_ < 4 || needs_alignment()) {
       // The code generator would otherwise split a vector up, and miss that it is misaligned.
       return lanes_.one_by_one(access_, [&](Instruction& copy) {
         if (!needs_alignment()) return;

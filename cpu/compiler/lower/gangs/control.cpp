@@ -194,6 +194,8 @@ Function* make_gang_function(Function& kernel, const GangTarget& target) {
   if (target.has_avx512) {
     function->addFnAttr("target-cpu", "x86-64-v4");
     function->addFnAttr("min-legal-vector-width", "512");
+  } else {
+    function->addFnAttr("target-features", "+fast-gather");  // or LLVM would branch for each lane
   }
   GangBuilder(plan, target, *function).build(kernel);
   return function;

@@ -8,6 +8,15 @@ namespace hit::compiler {
 
 using namespace llvm;
 
+namespace {
+
+Value* address_of(Instruction& instruction) {
+  const SmallVector<MemoryAccess, 2> accesses = memory_accesses(instruction);
+  return accesses.empty() ? nullptr : accesses.front().address;
+}
+
+}  // namespace
+
 Value* ActiveLanes::bits(Value* flags) {
   return builder.CreateZExt(builder.CreateBitCast(flags, builder.getIntNTy(target.size)),
                             builder.getInt32Ty());
@@ -34,10 +43,22 @@ BasicBlock* ActiveLanes::new_block() {
   return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
 }
 
+Value* ActiveLanes::noted_address(Value* lane) {
+  Value* all = field_address(builder, frame_, offsetof(abi::Gang, scattered));
+  return builder.CreateLoad(builder.getPtrTy(), builder.CreateGEP(builder.getPtrTy(), all, lane));
+}
+
 Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instruction&)> adjust) {
   SmallVector<Leaves> operands;
   for (Value* operand : instruction.operands()) {
     operands.push_back(values.shape(operand).is_uniform() ? Leaves() : values.leaves(operand));
+  }
+  // The code generator would store a vector again for each element that it takes from it.
+  Value* addresses = nullptr;
+  if (Value* address = address_of(instruction);
+      address != nullptr && !values.shape(address).is_uniform()) {
+    addresses = values.vector(address);
+    note(offsetof(abi::Gang, scattered), addresses);
   }
   Value* const all = bits(mask);
   BasicBlock *before = builder.GetInsertBlock(), *loop = new_block(), *after = new_block();
@@ -63,7 +84,9 @@ Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instr
   copy->dropUnknownNonDebugMetadata(instruction.getContext().getMDKindID(kWithinBlockTag));
   for (Use& operand : copy->operands()) {
     Leaves& own = operands[operand.getOperandNo()];
-    for (Value*& leaf : own) leaf = builder.CreateExtractElement(leaf, lane);
+    for (Value*& leaf : own) {
+      leaf = leaf == addresses ? noted_address(lane) : builder.CreateExtractElement(leaf, lane);
+    }
     operand = own.empty() ? values.first(operand) : put_together(builder, operand->getType(), own);
   }
   builder.Insert(copy);
@@ -71,7 +94,9 @@ Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instr
 
   Leaves results = gathered.empty() ? Leaves() : take_apart(builder, copy);
   for (size_t i = 0; i < results.size(); ++i) {
-    results[i] = builder.CreateInsertElement(gathered[i], results[i], lane);
+    // AVX2 would insert an element by way of memory, and stall.
+    Value* is_own = builder.CreateICmpEQ(values.spread(builder.getInt32(0), 1), values.splat(lane));
+    results[i] = builder.CreateSelect(is_own, values.splat(results[i]), gathered[i]);
     gathered[i]->addIncoming(results[i], loop);
   }
   Value* rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt32(1)));

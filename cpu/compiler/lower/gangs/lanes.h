@@ -34,6 +34,7 @@ class ActiveLanes {
 
  private:
   llvm::BasicBlock* new_block();
+  llvm::Value* noted_address(llvm::Value* lane);
 
   llvm::Value* frame_;
   bool is_noted_ = false;

@@ -18,6 +18,7 @@ class GangValues {
   llvm::Value* splat(llvm::Value* scalar) {
     return builder_.CreateVectorSplat(target_.size, scalar);
   }
+  llvm::Value* spread(llvm::Value* first, int64_t stride);
 
   // For a value that has a stride: the first lane's, and whether the stride holds this time.
   llvm::Value* first(llvm::Value* value) const;
@@ -37,7 +38,6 @@ class GangValues {
 
  private:
   llvm::Value* stride_survives(llvm::Instruction& instruction, llvm::Instruction& on_first);
-  llvm::Value* spread(llvm::Value* first, int64_t stride);
   Leaves rearrange(llvm::Instruction& instruction);
   Leaves reinterpret(const Leaves& from, llvm::Type* type);
   llvm::Value* compute_leaf(llvm::Instruction& instruction, size_t leaf);
