@@ -48,8 +48,8 @@ __kernel void stencil(__global const float* in, __global float* out, int count) 
 
 __kernel void transpose(__global const float* in, __global float* out, int side) {
   __local float tile[TILE][TILE + 1];
-  const int x = get_local_id(0), y = get_local_id(1);
-  const int left = get_group_id(0) * TILE, top = get_group_id(1) * TILE;
+  const size_t x = get_local_id(0), y = get_local_id(1);
+  const size_t left = get_group_id(0) * TILE, top = get_group_id(1) * TILE;
   tile[y][x] = in[(top + y) * side + left + x];
   barrier(CLK_LOCAL_MEM_FENCE);
   out[(left + y) * side + top + x] = tile[x][y];

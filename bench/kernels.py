@@ -14,6 +14,8 @@ ONE_CORE = ("taskset", "-c", str(_CORES[0]))
 _TWO_CORES = ("taskset", "-c", ",".join(map(str, _CORES[:2])))
 # PoCL 4 renamed the variable.
 _ONE_POCL_THREAD = ("env", "POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1")
+# Its default, with vectors, is several times the slower on some kernels. Each row takes the better.
+_POCL_METHODS = ("POCL_WORK_GROUP_METHOD=loopvec", "POCL_WORK_GROUP_METHOD=loops")
 _VECTOR_ADD = "Vector add"
 
 
@@ -28,9 +30,11 @@ def against_peers(rig: Rig) -> Iterator[Row]:
     rig.run(cpu.find().hipcc, "-std=c++17", "-O3", source, "-lOpenCL", "-o", program)
     run = (program, str(2 * rig.repeats))
 
-    table = _table(rig, *_ONE_POCL_THREAD, *ONE_CORE, *run, source.with_suffix(".cl"))
+    command = (*ONE_CORE, *run, source.with_suffix(".cl"))
+    tables = [_table(rig, *_ONE_POCL_THREAD, method, *command) for method in _POCL_METHODS]
     compared = []
-    for name, peer, ours, theirs in table:
+    for runs in zip(*tables, strict=True):
+        name, peer, ours, theirs = min(runs, key=lambda times: float(times[-1]))
         target = 1.2 if name == _VECTOR_ADD else 1
         row = Row(f"{name}, per element", float(ours), peer, float(theirs), "ns", target)
         compared += [row] * (name != _VECTOR_ADD)

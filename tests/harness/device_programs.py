@@ -11,7 +11,13 @@ PROGRAMS = Path(__file__).parent / "cpu_programs"
 
 def run(*command, cwd=None, given=None, **variables):
     return subprocess.run(
-        command, cwd=cwd, input=given, env=os.environ | variables, capture_output=True, text=True, timeout=600
+        command,
+        cwd=cwd,
+        input=given,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=600,
     )
 
 

@@ -139,13 +139,18 @@ class _Kernel:
         ]
         nested = [
             lambda: f"if ({self.condition()}) {self.block(inner, False)}",
-            lambda: f"if ({self.condition()}) {self.block(inner, False)}"
-            f"else {self.block(inner, False)}",
-            lambda: f"if ({self.uniform()} % 2) {self.block(inner, together)}"
-            f"else {self.block(inner, together)}",
-            lambda: f"switch ({self.pick(self.value(1), self.uniform())} % 5) {{\n"
-            f"case 0: {self.block(inner, False)} break;\ncase 1: case 3: {target} += 7;\n"
-            f"default: {self.block(inner, False)}}}\n",
+            lambda: (
+                f"if ({self.condition()}) {self.block(inner, False)}else {self.block(inner, False)}"
+            ),
+            lambda: (
+                f"if ({self.uniform()} % 2) {self.block(inner, together)}"
+                f"else {self.block(inner, together)}"
+            ),
+            lambda: (
+                f"switch ({self.pick(self.value(1), self.uniform())} % 5) {{\n"
+                f"case 0: {self.block(inner, False)} break;\ncase 1: case 3: {target} += 7;\n"
+                f"default: {self.block(inner, False)}}}\n"
+            ),
             *[lambda: self.loop(depth, together)] * 3,
         ]
         in_wave = [
@@ -153,11 +158,15 @@ class _Kernel:
             lambda: f"wave[t] = {self.value(1)};\n{target} += wave[t ^ {self.number()} % 32];\n",
         ]
         in_block = [
-            lambda: f"all[t] = {self.value(1)};\n__syncthreads();\n"
-            f"{target} += all[({self.index()}) % 256];\n__syncthreads();\n",
+            lambda: (
+                f"all[t] = {self.value(1)};\n__syncthreads();\n"
+                f"{target} += all[({self.index()}) % 256];\n__syncthreads();\n"
+            ),
             lambda: f"{target} += __syncthreads_count({self.condition()});\n",
-            lambda: f"atomicAdd(&all[{target} % 256], t);\n__syncthreads();\n"
-            f"{target} ^= all[t];\n__syncthreads();\n",
+            lambda: (
+                f"atomicAdd(&all[{target} % 256], t);\n__syncthreads();\n"
+                f"{target} ^= all[t];\n__syncthreads();\n"
+            ),
         ]
         choices = plain + nested * (depth > 0) + (in_wave + in_block * together) * self.waits
         return self.pick(*choices)()

@@ -39,7 +39,9 @@ def assert_only_bug_is_found(program, name, case, check, marks, words, **setting
     assert findings != []
     assert all(f": {check}: " in finding.splitlines()[0] for finding in findings), findings
     for mark in marks:
-        assert re.search(re.escape(place(PROGRAMS / f"{name}.hip", mark)) + r"\b", findings[0]), findings
+        assert re.search(re.escape(place(PROGRAMS / f"{name}.hip", mark)) + r"\b", findings[0]), (
+            findings
+        )
     assert words in findings[0]
     twin = run(program, case, "fixed", **settings)
     assert (twin.returncode, twin.stderr) == (0, "")

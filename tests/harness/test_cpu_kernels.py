@@ -108,7 +108,9 @@ def test_a_loop_in_assembly_sees_another_blocks_whole_store(build):
     ],
 )
 @pytest.mark.parametrize("flags", OPTIMISED.values(), ids=OPTIMISED)
-def test_a_crash_names_kernel_block_and_thread(build, flags, case, ending, what, kernel, block, thread):
+def test_a_crash_names_kernel_block_and_thread(
+    build, flags, case, ending, what, kernel, block, thread
+):
     done = run(build("faults", *flags), case)
     assert done.returncode == -ending
     assert what in done.stderr

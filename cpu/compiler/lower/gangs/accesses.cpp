@@ -1,5 +1,6 @@
 // A gang's loads and stores: one vector where its threads' addresses lie close and evenly spaced, else
 // a gather or a scatter, else one thread after another.
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -139,6 +140,13 @@ class GangAccess {
     return leaves;
   }
 
+  // Stores miss the cache one after another, since the gang's own bookkeeping lies between them.
+  void prefetch(Value* address) {
+    Value *to_write = builder_.getInt32(1), *nearest = builder_.getInt32(3), *data = to_write;
+    builder_.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                             {address, to_write, nearest, data});
+  }
+
   Leaves evenly_spaced(unsigned apart) {
     const unsigned size = lanes_.target.size, count = leaves_.size();
     Value* start = values_.first(address_);
@@ -159,6 +167,7 @@ class GangAccess {
       const Leaves stored = values_.leaves(store_->getValueOperand());
       Value* whole = count == 1 ? stored.front() : concatenateVectors(builder_, stored);
       if (apart != 1) whole = builder_.CreateShuffleVector(whole, source_of);
+      if (isa<Argument>(getUnderlyingObject(address_))) prefetch(start);
       if (has_cheap_masks()) {
         builder_.CreateMaskedStore(whole, start, Align(1), mask);
       } else {
