@@ -179,7 +179,8 @@ class _Kernel:
         return (
             f'extern "C" __global__ void {name}(const unsigned* in, unsigned* out, unsigned n) {{\n'
             "const unsigned threads = blockDim.x * blockDim.y * blockDim.z;\n"
-            "const unsigned t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;\n"
+            "const unsigned row = threadIdx.z * blockDim.y + threadIdx.y;\n"
+            "const unsigned t = row * blockDim.x + threadIdx.x;\n"
             "const unsigned i = blockIdx.x * threads + t;\n"
             "unsigned a = in[i], b = t, c = n, d = 1, own[6];\n"
             "for (int k = 0; k < 6; ++k) own[k] = k;\n"

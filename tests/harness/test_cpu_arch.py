@@ -1,6 +1,7 @@
 """The GPUs that the CPU device acts as: choosing one, and what then follows from it."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from device_programs import PROGRAMS, Folder, output_of, run

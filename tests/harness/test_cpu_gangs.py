@@ -79,6 +79,7 @@ def program(folder, vectors):
         ("wild", signal.SIGSEGV, "wild or misaligned pointer", 27),
         ("atomic", signal.SIGSEGV, "memory fault at address", 50),
         ("null", signal.SIGSEGV, "memory fault at address 0x0", 21),
+        ("unused", signal.SIGSEGV, "memory fault at address", 11),
         ("misaligned", signal.SIGSEGV, "misaligned access to a vector", 19),
         ("division", signal.SIGFPE, "division by zero", 22),
     ],
@@ -118,6 +119,12 @@ def test_a_gang_gives_what_its_threads_would_in_turn(program, case):
 
 def test_each_thread_still_prints_in_one_piece(program):
     assert output_of(program, "print") == "0 0 1 -1 2 -2 "
+
+
+def test_a_build_for_size_with_debug_information_has_gangs_too(folder, vectors):
+    program, forms = folder.forms(PROGRAMS / "gangs.hip", f"--hit-vectors={vectors}", "-Oz", "-g")
+    assert "takeTickets" in gangs_among(forms, vectors)
+    assert output_of(program, "tickets", "1") == f"{sum(TAKERS)} "
 
 
 def test_unknown_vectors_are_refused(folder):

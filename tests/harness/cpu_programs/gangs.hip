@@ -49,6 +49,8 @@ __global__ void readNull(int* data, const int* nowhere) {
   if (threadIdx.x % 32 > 20) data[threadIdx.x] = *nowhere;
 }
 
+__global__ void touch(volatile int* row) { [[maybe_unused]] const int unused = row[threadIdx.x]; }
+
 __global__ void copyVectors(float4* to, const float4* from) {
   __syncthreads();
   if (threadIdx.x > 18) to[threadIdx.x] = from[threadIdx.x];
@@ -127,6 +129,7 @@ int main(int argc, char** argv) {
        {"wild", [](int* d) { readWild<<<1, 64>>>(d); }},
        {"atomic", [](int*) { countAt<<<1, 64>>>(fenced<int>(50)); }},
        {"null", [](int* d) { readNull<<<1, 64>>>(d, nullptr); }},
+       {"unused", [](int*) { touch<<<1, 64>>>(fenced<int>(11)); }},
        {"misaligned", [](int* d) { copyVectors<<<1, 64>>>((float4*)(d + 512), (float4*)(d + 1)); }},
        {"division", [](int* d) { divide<<<1, 64>>>(d); }},
        {"split-rows", [](int* d) { splitRows<<<1, dim3(16, 4)>>>(d); }},

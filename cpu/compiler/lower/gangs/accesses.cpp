@@ -35,7 +35,10 @@ class GangAccess {
 
   Leaves emit() {
     if (Value* operands = operands_of_lanes()) return {operands};
-    const bool must_be_whole = access_.isAtomic() || (access_.isVolatile() && leaves_.size() > 1);
+    // A vector access can't be volatile, so it might be split, or dropped if nothing uses it.
+    const bool is_unused = store_ == nullptr && access_.use_empty();
+    const bool must_be_whole =
+        access_.isAtomic() || (access_.isVolatile() && (leaves_.size() > 1 || is_unused));
     if (must_be_whole || type_->isAggregateType() || element_->isIntegerTy(1)) {
       return lanes_.one_by_one(access_);
     }

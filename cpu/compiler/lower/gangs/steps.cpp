@@ -37,6 +37,11 @@ void set_aside(Function& function, bool is_aside) {
   for (const Attribute::AttrKind kind : {Attribute::OptimizeNone, Attribute::NoInline}) {
     is_aside ? function.addFnAttr(kind) : function.removeFnAttr(kind);
   }
+  // The verifier allows none of these beside them.
+  for (const char* name : {"alwaysinline", "minsize", "optdebug", "optsize"}) {
+    const Attribute::AttrKind kind = Attribute::getAttrKindFromName(name);
+    if (kind != Attribute::None) function.removeFnAttr(kind);
+  }
 }
 
 void run_passes_on(ArrayRef<Function*> functions, std::string (*pipeline)(const HostTarget&),
