@@ -103,6 +103,14 @@ class _Kernel:
             f"__builtin_amdgcn_update_dpp({k}, {x}, 0x113, 15, 15, false)",
         )
 
+    def swap_in_lock_step(self, target):
+        """Reads only an active lane's slot, since either side of a branch may run first."""
+        flip = f"{self.number()} % 32"
+        return (
+            f"{{ const bool is_there = __ballot(1) >> (__lane_id() ^ {flip}) & 1;\n"
+            f"wave[t] = {self.value(1)};\nif (is_there) {target} += wave[t ^ {flip}]; }}\n"
+        )
+
     def block(self, depth, together):
         return "{\n" + "".join(self.statements(self.random.randint(1, 3), depth, together)) + "}\n"
 
@@ -155,7 +163,7 @@ class _Kernel:
         ]
         in_wave = [
             *[lambda: f"{target} += {self.across_lanes()};\n"] * 3,
-            lambda: f"wave[t] = {self.value(1)};\n{target} += wave[t ^ {self.number()} % 32];\n",
+            lambda: self.swap_in_lock_step(target),
         ]
         in_block = [
             lambda: (
