@@ -1,4 +1,4 @@
-// The kernels that both PoCL and the CPU device run. kernels.hip gives OpenCL's words their meaning.
+// The kernels that both PoCL and the CPU device run.
 #define BLOCK 256
 #define TILE 16
 #define RADIUS 3

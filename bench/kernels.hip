@@ -1,6 +1,6 @@
-// kernels REPEATS [OPENCL_SOURCE]: prints a line for each kernel, with its least times in ns an element.
-// With the source, those are its own CPU time and its peer's. Without, there is one: its wall time.
-// Each side's results must be those of a plain loop.
+// kernels REPEATS [OPENCL_SOURCE]: prints a line for each kernel, with least times in ns an element.
+// Given the source, those are its own CPU time and its peer's; otherwise just its wall time. Each
+// side's results must be those of a plain loop.
 #include <hip/hip_runtime.h>
 
 #include <algorithm>
@@ -10,21 +10,8 @@
 #include <memory>
 #include <random>
 
+#include "kernels_in_hip.h"
 #include "kernels_pocl.h"
-
-#define __kernel __global__
-#define __global
-#undef __local
-#define __local __shared__
-#define get_local_id(axis) ((axis) == 0 ? +threadIdx.x : +threadIdx.y)
-#define get_group_id(axis) ((axis) == 0 ? +blockIdx.x : +blockIdx.y)
-#define get_local_size(axis) ((axis) == 0 ? +blockDim.x : +blockDim.y)
-#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
-#define get_global_size(axis) (((axis) == 0 ? +gridDim.x : +gridDim.y) * get_local_size(axis))
-#define barrier(fence) __syncthreads()
-#define atomic_add atomicAdd
-#define rsqrt rsqrtf
-#include "kernels.cl"
 
 constexpr int kSide = 2048;
 constexpr int kElements = kSide * kSide;
@@ -67,7 +54,8 @@ void scan(const float* in, float* out, int count) {
 
 void stencil(const float* in, float* out, int count) {
   for (int i = 0; i < count; ++i) {
-    for (int k = std::max(i - RADIUS, 0); k <= std::min(i + RADIUS, count - 1); ++k) out[i] += in[k];
+    for (int k = std::max(i - RADIUS, 0); k <= std::min(i + RADIUS, count - 1); ++k)
+      out[i] += in[k];
   }
 }
 
@@ -147,8 +135,9 @@ class Bench {
     for (const auto& side : sides) {
       std::fill_n(out, kElements, 0);
       side();
-      require(std::equal(expected.begin(), expected.end(), out, agree),
-              std::string(&side == sides.data() ? "checking our " : "checking the peer's ") + c.title);
+      require(
+          std::equal(expected.begin(), expected.end(), out, agree),
+          std::string(&side == sides.data() ? "checking our " : "checking the peer's ") + c.title);
     }
 
     std::vector<double> least(sides.size(), INFINITY);
@@ -191,13 +180,18 @@ int main(int argc, char** argv) {
   const dim3 rows(kAll / BLOCK), tile(TILE, TILE);
   const auto tiles = [](int side) { return dim3(side / TILE, side / TILE); };
   bench.measure<float>({"Vector add", nullptr, add, plain::add, kAll, rows, BLOCK, kAll});
-  bench.measure<float>({"Reduction", "reduce", reduce, plain::reduce<BLOCK>, kAll, rows, BLOCK, kAll});
+  bench.measure<float>(
+      {"Reduction", "reduce", reduce, plain::reduce<BLOCK>, kAll, rows, BLOCK, kAll});
   bench.measure<float>({"Scan", "scan", scan, plain::scan, kAll, rows, BLOCK, kAll});
   bench.measure<float>({"Stencil", "stencil", stencil, plain::stencil, kAll, rows, BLOCK, kAll});
-  bench.measure<float>({"Transpose", "transpose", transpose, plain::transpose, kSide, tiles(kSide), tile, kAll});
-  bench.measure<int>({"Histogram", "histogram", histogram, plain::histogram, kAll, kHistogramBlocks, BINS, kAll});
+  bench.measure<float>(
+      {"Transpose", "transpose", transpose, plain::transpose, kSide, tiles(kSide), tile, kAll});
+  bench.measure<int>(
+      {"Histogram", "histogram", histogram, plain::histogram, kAll, kHistogramBlocks, BINS, kAll});
   bench.measure<float>({"Tiled product", "product", product, plain::product, kProductSide,
                         tiles(kProductSide), tile, kProductSide * kProductSide, 1e-6});
-  bench.measure<float>({"N-body", "nbody", nbody, plain::nbody, kBodies, kBodies / BLOCK, BLOCK, kBodies, 1e-4});
-  bench.measure<float>({"Warp reduction", nullptr, reduce_warps, plain::reduce<kWave>, kAll, rows, BLOCK, kAll});
+  bench.measure<float>(
+      {"N-body", "nbody", nbody, plain::nbody, kBodies, kBodies / BLOCK, BLOCK, kBodies, 1e-4});
+  bench.measure<float>(
+      {"Warp reduction", nullptr, reduce_warps, plain::reduce<kWave>, kAll, rows, BLOCK, kAll});
 }

@@ -97,6 +97,7 @@ lacking_for() {
       ;;
     lint)
       lacking_for test
+      need ocl-icd-opencl-dev header CL/cl.h
       need clang-format program clang-format
       need clang-tidy program clang-tidy
       ;;

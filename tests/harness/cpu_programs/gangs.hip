@@ -73,7 +73,7 @@ __global__ void splitRows(int* data) {
 }
 
 // The index wraps in the middle of a gang.
-__global__ void readRing(int* data, const char* ring, unsigned start) {
+__global__ void readRing(int* data, const uint8_t* ring, unsigned start) {
   __syncthreads();
   data[threadIdx.x] = ring[start + threadIdx.x];
 }
@@ -106,9 +106,10 @@ __global__ void print() {
 
 void wrapIndex(int* data) {
   constexpr size_t kBytes = size_t{1} << 32;
-  char* ring = mapped(kBytes + 64);
+  auto* ring = reinterpret_cast<uint8_t*>(mapped(kBytes + 64));
   // Clang 15 would merge plain stores that are 4 GiB apart.
-  for (int i = 0; i < 32; ++i) static_cast<volatile char*>(ring)[(kBytes - 5 + i) % kBytes] = i + 1;
+  for (int i = 0; i < 32; ++i)
+    static_cast<volatile uint8_t*>(ring)[(kBytes - 5 + i) % kBytes] = i + 1;
   readRing<<<1, 32>>>(data, ring, kBytes - 5);
 }
 

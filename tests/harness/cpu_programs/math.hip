@@ -28,12 +28,20 @@ double error(T result, long double exact) {
   return std::abs(result - exact) / std::ldexp(1.0L, exponent + 1 - std::numeric_limits<T>::digits);
 }
 
-template <typename T>
-void measure(const char* name, void (*kernel)(T*), long double (*exact)(long double)) {
+// The barrier gives every function the form that is being tested.
+template <typename T, typename Function>
+__global__ void apply(T* values, Function function) {
+  T& value = values[blockIdx.x * blockDim.x + threadIdx.x];
+  value = function(value);
+  __syncthreads();
+}
+
+template <typename T, typename Function>
+void measure(const char* name, Function function, long double (*exact)(long double)) {
   T* values = nullptr;
   if (hipMallocManaged(&values, kCount * sizeof(T)) != hipSuccess) std::abort();
   for (unsigned i = 0; i < kCount; ++i) values[i] = argument(i);
-  kernel<<<kCount / 256, 256>>>(values);
+  apply<<<kCount / 256, 256>>>(values, function);
   if (hipDeviceSynchronize() != hipSuccess) std::abort();
   double worst = 0;
   unsigned long hash = 0;
@@ -46,25 +54,23 @@ void measure(const char* name, void (*kernel)(T*), long double (*exact)(long dou
   std::printf("%s %lx %f\n", name, hash, worst);
 }
 
-// Those with `__builtin` are the GPU's own instructions, in which ROCm's library is written.
-#define FUNCTIONS(each)                                                              \
-  each(float, __builtin_exp2f, exp2l) each(float, __builtin_expf, expl)              \
-  each(float, __builtin_log2f, log2l) each(float, __builtin_logf, logl)              \
-  each(float, __builtin_log10f, log10l) each(float, expf, expl)                      \
-  each(float, exp10f, exp10l) each(float, logf, logl) each(float, sinf, sinl)        \
-  each(float, tanhf, tanhl) each(double, exp, expl) each(double, log, logl)          \
-  each(double, cos, cosl)
-
-// The barrier gives every one of them the form that is being tested.
-#define KERNEL(T, function, exact)                             \
-  extern "C" __global__ void with_##function(T* values) {      \
-    T& value = values[blockIdx.x * blockDim.x + threadIdx.x];  \
-    value = function(value);                                   \
-    __syncthreads();                                           \
-  }
-FUNCTIONS(KERNEL)
+#define MEASURE(T, function, exact) \
+  measure<T>(                       \
+      #function, [] __device__(T x) { return function(x); }, exact)
 
 int main() {
-#define MEASURE(T, function, exact) measure<T>(#function, with_##function, exact);
-  FUNCTIONS(MEASURE)
+  MEASURE(float, expf, expl);
+  MEASURE(float, exp10f, exp10l);
+  MEASURE(float, logf, logl);
+  MEASURE(float, sinf, sinl);
+  MEASURE(float, tanhf, tanhl);
+  MEASURE(double, exp, expl);
+  MEASURE(double, log, logl);
+  MEASURE(double, cos, cosl);
+  // These are the GPU's own instructions, which ROCm's library and HIP's fast functions use.
+  MEASURE(float, __builtin_exp2f, exp2l);
+  MEASURE(float, __builtin_expf, expl);
+  MEASURE(float, __builtin_log2f, log2l);
+  MEASURE(float, __builtin_logf, logl);
+  MEASURE(float, __builtin_log10f, log10l);
 }

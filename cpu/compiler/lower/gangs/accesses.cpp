@@ -100,10 +100,9 @@ class GangAccess {
     APInt offset(64, layout_.getIndexedOffsetInType(element->getSourceElementType(), to_table),
                  true);
     Value* wait = element->getOperand(0)->stripAndAccumulateConstantOffsets(layout_, offset, true);
-    if (!is_call_to(*wait, kWaitMarker) ||
-        (offset != offsetof(abi::Exchange, low) && offset != offsetof(abi::Exchange, high))) {
+    constexpr uint64_t kTables[] = {offsetof(abi::Exchange, low), offsetof(abi::Exchange, high)};
+    if (!is_call_to(*wait, kWaitMarker) || !is_contained(kTables, offset.getZExtValue()))
       return nullptr;
-    }
 
     Type* vector = values_.vector_type(type_);
     Value* lane = builder_.CreateZExtOrTrunc(values_.vector(indices.back()), vector);
