@@ -92,9 +92,12 @@ lacking_for() {
     bench)
       lacking_for_platform cpu --llvm-tools
       need librocprim-dev header rocprim/rocprim.hpp
+      need ocl-icd-opencl-dev header CL/cl.h
+      need pocl-opencl-icd file /etc/OpenCL/vendors/pocl.icd
       ;;
     lint)
       lacking_for test
+      need ocl-icd-opencl-dev header CL/cl.h
       need clang-format program clang-format
       need clang-tidy program clang-tidy
       ;;

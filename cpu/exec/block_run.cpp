@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "exec/debugger.h"
+#include "exec/exchange.h"
+#include "exec/gang.h"
 #include "exec/pages.h"
 #include "exec/report.h"
 
@@ -21,27 +23,6 @@ constexpr uint32_t kStepsPerTurn = 64;
 [[gnu::tls_model("initial-exec")]] thread_local abi::Thread* running_lane = nullptr;
 
 bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
-
-void fill_exchange(abi::Exchange& exchange, const Lane* lanes, uint64_t group) {
-  exchange.active = group;
-  exchange.nonzero = 0;
-  for_each_lane(group, [&](uint32_t i) {
-    exchange.operands[i] = lanes[i].operand;
-    exchange.nonzero |= uint64_t{lanes[i].operand != 0} << i;
-  });
-}
-
-void fill_states(abi::Exchange& states, const Lane* lanes, uint64_t group) {
-  constexpr uint64_t kSet = abi::in_each_byte(abi::kSetInMemory);
-  uint64_t any = 0;
-  for_each_lane(group, [&](uint32_t i) {
-    any |= lanes[i].operand_states;
-    states.operands[i] = lanes[i].operand_states ^ kSet;
-  });
-  const uint64_t of_vote = any != 0 ? abi::kComputed | (any & abi::kInactiveLane) : 0;
-  states.nonzero = abi::in_each_byte(of_vote) ^ kSet;
-  states.operands[abi::kMaxWaveSize] = abi::in_each_byte(abi::kInactiveLane) ^ kSet;
-}
 
 }  // namespace
 
@@ -81,7 +62,8 @@ void BlockRun::join(GridState& grid) {
 BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
   next_block_ = first_block;
   end_block_ = first_block + count;
-  if (kernel_->flags & abi::KernelRecord::kWaits) return on_own_fiber<&BlockRun::start_threads>();
+  if (kernel_->gang_size != 0 || (kernel_->flags & abi::KernelRecord::kWaits) != 0)
+    return on_own_fiber<&BlockRun::start_threads>();
   return on_own_fiber<&BlockRun::run_rows>();
 }
 
@@ -112,7 +94,7 @@ BlockRun::Status BlockRun::on_own_fiber() {
   if (block_.checks != nullptr) check::block_resumed(*block_.checks, grid_->checked);
   fiber_->resume();
   running_lane = nullptr;
-  if (block_.checks != nullptr) check::block_paused(*block_.checks, status_ == Status::kStalled);
+  if (block_.checks != nullptr) check::block_paused(*block_.checks, status_ != Status::kFinished);
   if (fiber_->finished()) fibers_.give_back(fiber_);
   return status_;
 }
@@ -140,20 +122,27 @@ BlockRun::Status BlockRun::run_rows() {
 }
 
 BlockRun::Status BlockRun::start_threads() {
-  enter_block(next_block_);
-  lay_out_lanes();
-  live_threads_ = lanes_.size();
-  grid_ticket_.reset();
-  held_up_since_.reset();
-  worked_ = true;
-  share_fiber();
-  for (size_t w = 0; w < waves_.size() && !faulted(); ++w) {
-    const size_t count = std::min<size_t>(block_.wave_size, lanes_.size() - w * block_.wave_size);
-    waves_[w].reset();
-    take_turn(kernel_->start, waves_[w], &lanes_[w * block_.wave_size],
-              ~uint64_t{0} >> (64 - count));
+  Status status = Status::kFinished;
+  while (next_block_ != end_block_ && !faulted()) {
+    enter_block(next_block_++);
+    lay_out_lanes();
+    live_threads_ = lanes_.size();
+    grid_ticket_.reset();
+    held_up_since_.reset();
+    worked_ = true;
+    was_idle_ = false;
+    share_fiber();
+    for (Wave& wave : waves_) wave.reset();
+    if (can_run_together()) {
+      run_together();
+    } else {
+      for (Wave& wave : waves_) {
+        if (!faulted()) take_turn(kernel_->start, wave, lanes_of(wave), wave.members);
+      }
+    }
+    status = schedule();
   }
-  return schedule();
+  return status;
 }
 
 // One block of a grid leaves its lanes, and their frames, to the next of the same shape.
@@ -162,17 +151,42 @@ void BlockRun::lay_out_lanes() {
   if (is_whole && laid_out_for_ == grid_->serial_number) return;
   laid_out_for_ = is_whole ? grid_->serial_number : 0;
   const auto [width, height, depth] = block_.size;
-  lanes_.resize(width * height * depth);
-  waves_.resize((lanes_.size() + block_.wave_size - 1) / block_.wave_size);
+  const uint32_t wave_size = block_.wave_size;
+  const uint32_t most = kernel_->gang_size == 0 || is_debugged() ? 1 : kernel_->gang_size;
+  lanes_.clear();
+  waves_.resize((width * height * depth + wave_size - 1) / wave_size);
   uint32_t rank = 0;
   for (uint32_t z = 0; z < depth; ++z) {
     for (uint32_t y = 0; y < height; ++y) {
-      for (uint32_t x = 0; x < width; ++x, ++rank) {
-        const abi::Exchange* exchange = &waves_[rank / block_.wave_size].exchange;
-        lanes_[rank] = {
-            {{{x, y, z}, rank}, &block_, exchange, nullptr, 0, 0, nullptr, 0}, this, nullptr};
+      for (uint32_t x = 0; x < width;) {
+        add_lane({{x, y, z}, rank});
+        const uint32_t threads = std::min({most, width - x, wave_size - (rank & (wave_size - 1))});
+        x += threads;
+        rank += threads;
       }
     }
+  }
+  if (kernel_->gang_size != 0) give_gangs_frames();
+}
+
+void BlockRun::add_lane(const abi::Place& place) {
+  Wave& wave = waves_[place.rank >> __builtin_ctz(block_.wave_size)];
+  if ((place.rank & (block_.wave_size - 1)) == 0) {
+    wave.first = lanes_.size();
+    wave.members = 0;
+    clear_exchange(wave);
+  }
+  wave.members |= bit(lanes_.size() - wave.first);
+  lanes_.push_back({{place, &block_, &wave.exchange, nullptr, 0, 0, nullptr, 0}, this, nullptr});
+}
+
+void BlockRun::give_gangs_frames() {
+  uint32_t end = block_.size[0] * block_.size[1] * block_.size[2];
+  for (size_t i = lanes_.size(); i-- > 0; end = lanes_[i].place.rank) {
+    Lane& lane = lanes_[i];
+    lane.frame = allocate_frame(i, kernel_->frame_bytes, alignof(abi::Gang));
+    abi::Gang& gang = gang_of(lane);
+    gang.members = gang.active = bit(end - lane.place.rank) - 1;
   }
 }
 
@@ -205,12 +219,37 @@ void BlockRun::switch_fibers(abi::Turn* turn) {
   });
 }
 
-// Neighbouring lanes mostly stop at the same site, so they are booked together.
 void BlockRun::take_turn(void (*run)(abi::Turn*), Wave& wave, Lane* lanes, uint64_t group) {
   if (group == 0) return;
   abi::Turn turn{lanes, sizeof(Lane), group, &running_lane, 0, 0};
   (run != nullptr ? run : switch_fibers)(&turn);
   if (turn.parted == 0) return book(wave, {lanes[first_lane(group)].site, group, turn.sum});
+  book_each(wave, lanes, group);
+}
+
+// One turn can hold all the gangs of a block, unless its rows are very short.
+bool BlockRun::can_run_together() const {
+  return kernel_->gang_size != 0 && lanes_.size() <= 64 && live_threads_ == lanes_.size() &&
+         block_.checks == nullptr;
+}
+
+// Does what a turn of each wave would, and goes on through each barrier that all come straight to.
+void BlockRun::run_together() {
+  abi::Turn turn{
+      lanes_.data(), sizeof(Lane), ~uint64_t{0} >> (64 - lanes_.size()), &running_lane, 0, 0};
+  for (;;) {
+    kernel_->resume(&turn);
+    const abi::Site* site = lanes_[0].site;
+    if (turn.parted == 0 && site == nullptr) live_threads_ = 0;
+    if (turn.parted != 0 || site == nullptr || site->wait != Wait::kBlock) break;
+    for (Wave& wave : waves_) wave.exchange.sum = turn.sum;
+  }
+  if (live_threads_ == 0) return;
+  for (Wave& wave : waves_) book_each(wave, lanes_of(wave), wave.members);
+}
+
+// Neighbouring lanes mostly stop at the same site, so they are booked together.
+void BlockRun::book_each(Wave& wave, const Lane* lanes, uint64_t group) {
   while (group != 0) {
     const abi::Site* site = lanes[first_lane(group)].site;
     uint64_t rest = group, sum = 0;
@@ -227,7 +266,7 @@ void BlockRun::resume(Wave& wave, Lane* lanes, uint64_t group) {
   take_turn(kernel_->resume, wave, lanes, group);
 }
 
-void BlockRun::book(Wave& wave, Arrival arrival) {
+[[gnu::always_inline]] inline void BlockRun::book(Wave& wave, Arrival arrival) {
   if (arrival.site == nullptr) {
     live_threads_ -= __builtin_popcountll(arrival.lanes);
   } else if (is_barrier(arrival.site->wait)) {
@@ -239,18 +278,17 @@ void BlockRun::book(Wave& wave, Arrival arrival) {
 }
 
 // All the threads of a kernel ask for the same size, and the first thread asks first.
-void* BlockRun::allocate_frame(uint32_t rank, size_t size, size_t alignment) {
+void* BlockRun::allocate_frame(uint32_t lane, size_t size, size_t alignment) {
   size = (size + alignment - 1) & -alignment;
   if (const size_t needed = size * lanes_.size() + alignment; frame_bytes_ < needed) {
     frames_.reset(new char[frame_bytes_ = needed]);
   }
   const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) + alignment - 1) & -alignment;
-  return reinterpret_cast<void*>(first + rank * size);
+  return reinterpret_cast<void*>(first + lane * size);
 }
 
 bool BlockRun::frames_hold(const void* address) const {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(frames_.get()) <
-         frame_bytes_;
+  return lies_in(address, frames_.get(), frame_bytes_);
 }
 
 void BlockRun::trap(Lane& lane) {
@@ -263,16 +301,17 @@ BlockRun::Status BlockRun::schedule() {
   share_fiber();
   while (live_threads_ != 0 && !faulted()) {
     bool stepped = false;
-    for (size_t i = 0; i < waves_.size(); ++i) {
-      for (uint32_t steps = 0; waves_[i].waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
-        step(waves_[i], &lanes_[i * block_.wave_size]);
+    for (Wave& wave : waves_) {
+      for (uint32_t steps = 0; wave.waiting.lanes != 0 && steps < kStepsPerTurn; ++steps) {
         stepped = true;
+        // The next wave's threads read on where these have stopped.
+        if (step(wave, lanes_of(wave)) == Wait::kStride && kernel_->gang_size != 0) break;
       }
     }
-    if (!stepped && !pass_barrier()) return Status::kStalled;
-    if (polls_ >= kPollsPerStall * waves_.size()) {
+    if (!stepped && !pass_barrier()) return stall();
+    if (polls_ >= kPollsPerStall * waves_.size() || (was_idle_ && !worked_ && polls_ != 0)) {
       diagnose_spinning();
-      return Status::kStalled;
+      return stall();
     }
     if (polls_ != 0 && block_.checks != nullptr && live_threads_ != 0 &&
         check::is_block_in_the_way(*block_.checks)) {
@@ -283,8 +322,13 @@ BlockRun::Status BlockRun::schedule() {
   return Status::kFinished;
 }
 
-// Resumes the lanes that wait earliest in the code.
-void BlockRun::step(Wave& wave, Lane* lanes) {
+BlockRun::Status BlockRun::stall() {
+  was_idle_ = !std::exchange(worked_, false);
+  return was_idle_ ? Status::kIdle : Status::kStalled;
+}
+
+// Resumes the lanes that wait earliest in the code, and returns what they waited for.
+Wait BlockRun::step(Wave& wave, Lane* lanes) {
   const uint64_t waiting = wave.waiting.lanes;
   const abi::Site* lowest = lanes[first_lane(waiting)].site;
   uint64_t group = waiting;
@@ -309,15 +353,24 @@ void BlockRun::step(Wave& wave, Lane* lanes) {
     });
   }
 
-  if (lowest->wait == Wait::kCrossLane) fill_exchange(wave.exchange, lanes, group);
   wave.waiting.lanes &= ~group;
+  if (const uint32_t gang_size = kernel_->gang_size; gang_size != 0) {
+    if (lowest->wait == Wait::kCrossLane) fill_exchange_from_gangs(wave, lanes, group, gang_size);
+    resume(wave, lanes, group);
+    return lowest->wait;
+  }
+  if (lowest->wait == Wait::kCrossLane) fill_exchange(wave, lanes, group);
   if (block_.checks != nullptr) tell_checkers(wave, lanes, group, lowest->wait);
-  if (lowest->wait != Wait::kIdle) return resume(wave, lanes, group);
+  if (lowest->wait != Wait::kIdle) {
+    resume(wave, lanes, group);
+    return lowest->wait;
+  }
   for_each_lane(group, [&](uint32_t i) {
     const abi::Site* before = lanes[i].site;
     take_turn(kernel_->resume, wave, lanes, bit(i));
     worked_ |= lanes[i].site != before;
   });
+  return Wait::kIdle;
 }
 
 // Of the lanes that are about to go on.
@@ -327,7 +380,7 @@ void BlockRun::tell_checkers(Wave& wave, const Lane* lanes, uint64_t group, Wait
             mask == (group | wave.waiting.lanes | wave.at_barrier.lanes)};
   };
   if (wait == Wait::kCrossLane) {
-    fill_states(wave.states, lanes, group);
+    fill_states(wave, lanes, group);
     return check::lanes_met(*block_.checks, describe(group));
   }
   if (wait != Wait::kFence && !is_poll(wait)) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "exec/block_run.h"
@@ -12,12 +13,12 @@ namespace hit::exec {
 class Worker {
  public:
   // Claims and runs blocks until the grid has none left.
-  void work_on(GridState& grid);
+  void work_on(GridState& grid, const std::function<void()>& between_claims);
 
  private:
   BlockRun* take_run(GridState& grid);
   void run_new_blocks(GridState& grid, uint64_t first, uint64_t count);
-  bool retry_stalled_blocks();
+  bool retry_stalled_blocks();  // true if none has done anything but wait
 
   FiberPool fibers_;
   std::deque<BlockRun> runs_;
