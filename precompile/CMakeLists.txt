@@ -4,13 +4,13 @@ project(hit_precompile LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-# Every cold build waits for this one, and the time of a compilation is spent in clang.
+# Every cold start waits for this build. Unoptimised, checking a header's inputs takes 10 ms.
 set(CMAKE_UNITY_BUILD ON)
-add_compile_options(-Wall -Wextra -O0)
+add_compile_options(-Wall -Wextra -O1)
 
 add_library(precompile STATIC
-  files.cpp header_cache.cpp header_facts.cpp leading_includes.cpp precompiled_header.cpp
-  programs.cpp)
+  files.cpp header_cache.cpp header_facts.cpp header_state.cpp leading_includes.cpp
+  precompiled_header.cpp programs.cpp)
 target_include_directories(precompile PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 
 # The CPU device takes only the library.

@@ -2,8 +2,6 @@
 // from, and it appears whole or not at all, so any number of compilers can share the cache.
 #pragma once
 
-#include <optional>
-
 #include "files.h"
 
 namespace hit {
@@ -12,23 +10,28 @@ struct HeaderRecipe {
   Strings clang;  // the driver or `clang -cc1`, with its flags but without input or output
   Strings search_dirs;
   std::string working_dir;  // empty unless it matters
-  std::string text;
+  // Each text is precompiled on top of those before it. The first is empty, and so holds only what
+  // clang itself puts before a source.
+  Strings layers;
 
   // Flags of `clang -cc1`, as `clang` takes them.
   Strings frontend(const Strings& flags) const;
 };
 
 struct CachedHeader {
-  std::string path;
-  std::string origin;  // the cache's own file that it was made from
-  Strings inputs;      // the headers in it
+  Strings layers;  // their files, of which clang is given the last
+  Strings inputs;  // the headers in them
+  Strings probed;  // the names that those looked for
   std::string warnings;
+
+  // Whether this is one of the cache's own files that it was made from.
+  bool has_origin(const std::string& path) const;
 };
 
 // Whether this flag of `clang -cc1` is one of the actions that a precompiled header can serve.
 bool asks_for_code(const std::string& flag);
 
-// Nothing if the header can't be made, or isn't yet worth making.
-std::optional<CachedHeader> find_or_build(const HeaderRecipe& recipe, Scratch& scratch);
+// It has as many of the recipe's layers as can be made and are worth making, which may be none.
+CachedHeader find_or_build(const HeaderRecipe& recipe, Scratch& scratch);
 
 }  // namespace hit

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "leading_includes.h"
 
@@ -10,15 +11,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each costs seconds and megabytes, and those after the second save little.
-constexpr size_t kMaxProjectHeaders = 2;
+// Each layer slows clang's look-ups a little, so only this many end at a header of their own.
+constexpr size_t kMaxSharedLayers = 2;
 
+// Some of the #include lines that open a source.
 struct Opening {
-  std::string text;  // #include lines that mean the same from any folder
-  size_t source_bytes = 0;
+  std::string text;  // spelt so that they mean the same from any folder
+  size_t end = 0;    // in the source
 };
 
-// The candidates, longest first: up to each header of HIP or the project, then no line at all.
+// No line at all; then up to each header of HIP or the project, which other sources are likely to
+// start with too; then the rest.
 std::vector<Opening> openings_of(const fs::path& source) {
   std::vector<Opening> openings(1);
   Opening opening;
@@ -31,11 +34,14 @@ std::vector<Opening> openings_of(const fs::path& source) {
     } else {
       break;
     }
-    opening.source_bytes = include.end;
-    if (include.is_quoted || contains(include.name, {"hip", "_"})) openings.push_back(opening);
-    if (openings.size() > kMaxProjectHeaders) break;
+    opening.end = include.end;
+    const bool is_shared = include.is_quoted || contains(include.name, {"hip", "_"});
+    if (is_shared && openings.size() <= kMaxSharedLayers) {
+      openings.push_back(std::exchange(opening, {}));
+    }
   }
-  return {openings.rbegin(), openings.rend()};
+  if (!opening.text.empty()) openings.push_back(opening);
+  return openings;
 }
 
 // With these, clang looks for headers in places that the cache doesn't watch, or reports on them.
@@ -49,7 +55,7 @@ bool rules_out_precompiling(const std::string& flag) {
 }
 
 HeaderRecipe recipe_for(const Strings& clang) {
-  HeaderRecipe recipe{clang, {"/usr/local/include", "/usr/include"}, "", ""};
+  HeaderRecipe recipe{clang, {"/usr/local/include", "/usr/include"}, "", {}};
   Strings& dirs = recipe.search_dirs;
   bool needs_working_dir = false;
   for (size_t i = 1; i < clang.size(); ++i) {
@@ -79,14 +85,13 @@ PrecompiledHeader find_precompiled_header(const Strings& clang, const std::strin
     return {};  // It adds flags that we don't see.
   if (!fs::is_regular_file(source)) return {};
   HeaderRecipe recipe = recipe_for(clang);
-  for (const Opening& opening : openings_of(source)) {
-    recipe.text = opening.text;
-    if (const std::optional<CachedHeader> header = find_or_build(recipe, scratch)) {
-      const std::string skip = "-preamble-bytes=" + std::to_string(opening.source_bytes) + ",1";
-      return {*header, recipe.frontend({"-include-pch", header->path, skip})};
-    }
-  }
-  return {};
+  const std::vector<Opening> openings = openings_of(source);
+  for (const Opening& opening : openings) recipe.layers.push_back(opening.text);
+  const CachedHeader header = find_or_build(recipe, scratch);
+  if (header.layers.empty()) return {};
+  const std::string skipped = std::to_string(openings[header.layers.size() - 1].end);
+  return {header, recipe.frontend({"-include-pch", header.layers.back(),
+                                   "-preamble-bytes=" + skipped + ",1"})};
 } catch (const std::runtime_error&) {
   return {};  // A cache that is full or read-only costs time, and nothing else.
 }

@@ -50,6 +50,8 @@ bool succeeds(const Strings& command, const Redirection& to) {
   return WEXITSTATUS(status) == 0;
 }
 
+void start_programs_with_huge_pages() { setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0); }
+
 void become(const Strings& command) {
   const std::vector<char*> argv = announced(command);
   execvp(argv[0], argv.data());

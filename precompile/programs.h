@@ -14,6 +14,10 @@ struct Redirection {
 // Throws std::runtime_error if the program can't start, or ends by a signal.
 bool succeeds(const Strings& command, const Redirection& to = {});
 
+// Has glibc's malloc take huge pages in the programs that we start, which spares clang a third of
+// its page faults. The user's own tunables win.
+void start_programs_with_huge_pages();
+
 // Replaces this process, or throws std::runtime_error.
 [[noreturn]] void become(const Strings& command);
 

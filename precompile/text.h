@@ -46,7 +46,7 @@ inline Strings split(std::string_view text, char separator) {
 
 inline std::string terminated(const Strings& parts, char terminator) {
   std::string text;
-  for (const std::string& part : parts) text += part + terminator;
+  for (const std::string& part : parts) text.append(part).push_back(terminator);
   return text;
 }
 

@@ -70,7 +70,7 @@ void Compiler::run_clang(Strings clang, const Source& source, const Strings& mor
   run(clang);
   if (!llvm::sys::fs::exists(depfile)) return;  // plain assembly has none
   for (std::string& file : prerequisites_in(read_file(depfile))) {
-    if (file != header.origin) files_read_.push_back(std::move(file));
+    if (!header.has_origin(file)) files_read_.push_back(std::move(file));
   }
 }
 

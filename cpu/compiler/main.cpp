@@ -9,6 +9,7 @@
 #include "compiler/compile.h"
 #include "compiler/error.h"
 #include "compiler/link.h"
+#include "programs.h"
 #include "toolchain.h"
 
 namespace hit::compiler {
@@ -82,6 +83,7 @@ void execute(Command command) {
                 "and it has LLVM " LLVM_VERSION_STRING);
   }
   if (command.action == Action::kRunSteps) return print_steps_output(command);
+  start_programs_with_huge_pages();
   Scratch scratch;
   save_standard_input(command, scratch);
   Compiler compiler(command, scratch);

@@ -26,6 +26,7 @@ Strings take_shortcut(const Strings& hipcc) try {
 
 int main(int argc, char** argv) try {
   if (argc < 2) throw std::invalid_argument("usage: hit-hipcc HIPCC ARGUMENT...");
+  hit::start_programs_with_huge_pages();
   if (const hit::Strings rest = hit::take_shortcut({argv + 1, argv + argc}); !rest.empty()) {
     hit::become(rest);
   }
