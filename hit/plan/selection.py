@@ -66,14 +66,25 @@ class Filter:
     def _may_include_below(self, stem: str) -> bool:
         if self.names is not None and not any(name.startswith(stem) for name in self.names):
             return False
-        start = _literal_start(self.include.pattern) if self.include else ""
-        return start.startswith(stem) or stem.startswith(start)
+        starts = _literal_starts(self.include) if self.include else [""]
+        return any(start.startswith(stem) or stem.startswith(start) for start in starts)
 
 
-def _literal_start(pattern: str) -> str:
-    """What every name that it matches starts with."""
-    start = re.match(r"\^((?:(?:[\w/ -]|\\\W)(?![*?{]))*)", pattern)
-    return re.sub(r"\\(.)", r"\1", start[1]) if start and "|" not in pattern else ""
+def _literal_starts(pattern: re.Pattern[str]) -> list[str]:
+    """Every name that it matches starts with one of these: one for each top-level alternative."""
+    # In a comment, any character may mean nothing.
+    has_comments = re.search(r"\(\?(?:#|[a-z]*x)", pattern.pattern)
+    if has_comments or pattern.flags & (re.IGNORECASE | re.MULTILINE | re.VERBOSE):
+        return [""]
+    alternatives, depth = [""], 0
+    for token in re.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", pattern.pattern):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and depth == 0:
+            alternatives.append("")
+        else:
+            alternatives[-1] += token
+    starts = (re.match(r"\^((?:(?:[\w/ -]|\\\W)(?![*?{]))*)", each) for each in alternatives)
+    return [re.sub(r"(?s)\\(.)", r"\1", start[1]) if start else "" for start in starts]
 
 
 @dataclass
