@@ -167,7 +167,8 @@ class Layer {
     forget_state_of_headers();
     const std::string version = version_of(header);
     // This version vouches for the layers below too, whose headers may have been edited meanwhile.
-    if (below_ != nullptr && below_->find().value_or(CachedHeader{}).layers != header.layers) return;
+    if (below_ != nullptr && below_->find().value_or(CachedHeader{}).layers != header.layers)
+      return;
     for (const std::string& input : *inputs) {
       // Clang may have read the older text.
       if (may_have_changed_since(input, file(kOrigin))) return;

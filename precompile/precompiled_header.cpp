@@ -90,8 +90,8 @@ PrecompiledHeader find_precompiled_header(const Strings& clang, const std::strin
   const CachedHeader header = find_or_build(recipe, scratch);
   if (header.layers.empty()) return {};
   const std::string skipped = std::to_string(openings[header.layers.size() - 1].end);
-  return {header, recipe.frontend({"-include-pch", header.layers.back(),
-                                   "-preamble-bytes=" + skipped + ",1"})};
+  return {header, recipe.frontend(
+                      {"-include-pch", header.layers.back(), "-preamble-bytes=" + skipped + ",1"})};
 } catch (const std::runtime_error&) {
   return {};  // A cache that is full or read-only costs time, and nothing else.
 }

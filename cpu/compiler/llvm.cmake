@@ -43,14 +43,15 @@ function(hit_try_llvm config linking)
     endforeach()
   endif()
 
-  if(NOT llvm_libraries)
-    refuse("${config} names no libraries")
-  endif()
-
-  # The name of a function that returns a std::string tells one C++ library from another.
+  # The name of a function that returns a std::string tells one C++ library from another. The
+  # passes bring in most of the archives, and so show what those lack.
+  set(probe [[
+    #include <llvm-c/Transforms/PassBuilder.h>
+    #include <llvm/Support/Errno.h>
+    int main() { return llvm::sys::StrError(1).empty() && LLVMRunPasses(0, "", 0, 0); }
+  ]])
   try_compile(links
-    SOURCE_FROM_CONTENT llvm_probe.cpp
-      "#include <llvm/Support/Errno.h>\nint main() { return llvm::sys::StrError(1).empty(); }\n"
+    SOURCE_FROM_VAR llvm_probe.cpp probe
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${llvm_includes}"
     LINK_LIBRARIES ${llvm_libraries} Threads::Threads
     OUTPUT_VARIABLE output NO_CACHE)

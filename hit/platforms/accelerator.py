@@ -56,9 +56,10 @@ def _objection(stock: Path, quick: Path) -> str:
             commands, said = with_them.communicate()[0], without.communicate()[0]
         if without.returncode != 0:
             raise HitError(f"hipcc cannot compile {_SAMPLE}:\n{said}")
+        lines = (each.partition("\n")[0] for each in commands.split("hipcc-cmd: "))
+        uses = ["-include-pch" in line for line in lines if "-emit-pch" not in line]
         # After a failure, the last command is the stock compiler's.
-        last_command = commands.rpartition("hipcc-cmd: ")[2].partition("\n")[0]
-        if commands.count("-include-pch") != _JOBS_OF_SAMPLE or "-include-pch" not in last_command:
+        if sum(uses) != _JOBS_OF_SAMPLE or not uses[-1]:
             return "this compiler does not work with them"
         if with_them.returncode != 0 or made.read_bytes() != expected.read_bytes():
             return "this compiler makes other code with them"

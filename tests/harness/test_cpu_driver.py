@@ -169,7 +169,7 @@ def test_relocatable_kernels_run_however_clang_is_told_to_link_them(project, fla
 
 
 def uses_precompiled_header(done):
-    return done.stderr.count("-include-pch") == 2  # one for each side
+    return done.stderr.count("-preamble-bytes") == 2  # one for each side
 
 
 def test_a_precompiled_header_never_changes_a_sources_meaning(project, tmp_path):

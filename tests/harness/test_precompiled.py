@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -67,7 +68,7 @@ class Compilers:
         assert output.read_bytes() == expected
         assert " -###" in " ".join(commands)
         assert ARCHITECTURE not in commands[-1], "it fell back on the driver"
-        return sum("-include-pch" in command for command in commands)
+        return sum("-include-pch" in each and "-emit-pch" not in each for each in commands)
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +185,48 @@ def test_a_header_that_would_not_survive_is_read_afresh(quick, header, rest):
     quick.headers_used("k.cpp")
 
 
+def test_only_the_layers_from_an_edited_header_up_are_made_again(quick):
+    def layers_made():
+        return sum("-emit-pch" in each for each in quick.commands("k.cpp", "-o", "out"))
+
+    quick.write("second/lower.h", "#define VALUE 2\n")
+    quick.write("second/last.h", "")
+    quick.write("k.cpp", '#include "lower.h"\n#include "value.h"\n#include <last.h>\n' + KERNEL)
+    assert [layers_made() for _ in range(3)] == [0, 4, 0]
+    for name, text, count in [
+        ("second/last.h", "#define value() 7\n", 1),
+        ("second/value.h", HEADER % 3 + "\n", 2),
+        ("first/lower.h", "#define VALUE 4\n", 3),
+    ]:
+        quick.write(name, text)
+        assert layers_made() == count
+        assert quick.headers_used("k.cpp") == 1
+
+
+def test_a_layer_outlives_none_below_it(quick):
+    for _ in range(2):
+        quick.commands("k.cpp", "-o", "out")
+    (first,) = (each for each in quick.cache.rglob("below") if not each.read_text())
+    shutil.rmtree(first.parent)
+    assert [quick.headers_used("k.cpp") for _ in range(2)] == [0, 1]
+
+
+@pytest.mark.parametrize("flags", [[], ["-include", "second/value.h"]])
+def test_a_projects_template_sees_the_overloads_that_follow_it(quick, flags):
+    quick.write(
+        "second/value.h",
+        """#pragma once
+        struct Thing {};
+        template <class T> __attribute__((device)) int rank(T) { return 1; }
+        template <class T> __attribute__((device)) int rank_of(T thing) { return rank(thing); }
+        inline __attribute__((device)) int value() { return rank_of(Thing()); }
+        """,
+    )
+    overload = "__attribute__((device)) int rank(Thing) { return 2; }\n"
+    quick.write("k.cpp", '#include "value.h"\n' + overload + KERNEL)
+    assert quick.headers_used("k.cpp", *flags, HIT_PRECOMPILE_AT_ONCE="1") == 1
+
+
 def test_errors_are_the_stock_compilers_and_warnings_are_not_lost(quick):
     quick.write("second/value.h", "#warning from the header\n" + HEADER % 1)
     for _ in range(3):
@@ -216,7 +259,8 @@ def test_questions_get_the_stock_answers(quick, arguments):
 def test_parallel_compilers_build_a_header_once(quick):
     with ThreadPoolExecutor(6) as pool:
         runs = list(pool.map(lambda n: quick.commands("k.cpp", "-o", f"{n}.o"), range(6)))
-    built = [command.split()[-1] for run in runs for command in run if "-emit-pch" in command]
+    made = (command for run in runs for command in run if "-emit-pch" in command)
+    built = [re.search(r" -o (\S+)", command)[1] for command in made]
     assert len(built) == len(set(built)) > 0
     assert sum("-include-pch" in " ".join(run) for run in runs) >= 4
     assert quick.headers_used("k.cpp") == 1
@@ -240,8 +284,8 @@ def test_a_damaged_or_unusable_cache_only_costs_time(quick):
     quick.commands("k.cpp", "-o", "out")
     assert quick.headers_used("k.cpp") == 1
     expected = (quick.root / "out").read_bytes()
-    (header,) = quick.cache.rglob("*.pch")
-    header.write_bytes(b"damaged")
+    for header in quick.cache.rglob("*.pch"):
+        header.write_bytes(b"damaged")
     for cache in (quick.cache, quick.write("file", "")):
         (quick.root / "out").unlink()
         quick.commands("k.cpp", "-o", "out", XDG_CACHE_HOME=str(cache))
