@@ -9,6 +9,7 @@
 #include "compiler_search.h"
 #include "files.h"
 #include "header_log.h"
+#include "kept_builds.h"
 
 namespace hit {
 namespace {
@@ -41,12 +42,24 @@ std::optional<int> attempt(const Step& step, const std::string& scratch, Way way
   }
   if (is_in_doubt) recorder.note_doubt(trace.blind_spot);
   const std::string record = trace.status == 0 ? step.record() : step.record_of_failure();
-  write_file(record, text_of(recorder.facts()));
+  const std::vector<Fact> facts = recorder.facts();
+  write_file(record, text_of(facts));
+  // A header log leaves out the compiler's own parts, which another machine may not share.
+  if (trace.status == 0 && !is_blind) keep(step, facts);
   std::filesystem::remove(step.start_mark());
   return trace.status;
 }
 
+bool may_trace() {
+  const char* refusal = std::getenv("HIT_NO_TRACING");
+  return refusal == nullptr || *refusal == '\0';
+}
+
 }  // namespace
+
+bool can_trace() {
+  return may_trace() && trace_shell_command(":", false, [](const Access&) {}).has_begun;
+}
 
 int run_and_record(const Step& step, const std::string& scratch) {
   setenv("TMPDIR", scratch.c_str(), 1);
@@ -54,10 +67,9 @@ int run_and_record(const Step& step, const std::string& scratch) {
   unsetenv("PWD");
   unsetenv("OLDPWD");
   const bool has_links = step.words.empty() || CompilerSearch(step.words).may_pass_through_links();
-  const char* refusal = std::getenv("HIT_NO_TRACING");
   std::optional<int> status;
-  if (refusal == nullptr || *refusal == '\0') {
-    if (step.is_slow_to_trace && !has_links) {
+  if (may_trace()) {
+    if (step.is_slow_to_trace && !has_links && step.kept_as.empty()) {
       status = attempt(step, scratch, Way::by_header_log_alone, has_links);
     }
     if (!status) status = attempt(step, scratch, Way::traced, has_links);

@@ -1,5 +1,6 @@
 #include "file_state.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -96,9 +97,12 @@ std::string content_of(const std::string& path) {
 
 Strings entries_of(const std::string& folder) {
   Strings names;
-  std::error_code ignored;
-  for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
-    names.push_back(entry.filename());
+  // std::filesystem would take each entry's whole path apart.
+  if (DIR* const listing = opendir(folder.c_str())) {
+    while (const dirent* entry = readdir(listing)) {
+      if (!is_one_of(entry->d_name, {".", ".."})) names.emplace_back(entry->d_name);
+    }
+    closedir(listing);
   }
   std::sort(names.begin(), names.end());
   return names;
@@ -116,6 +120,10 @@ bool is_source_code(const std::string& path) {
   return is_one_of(fs::path(path).extension().native(),
                    {".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".h", ".hh", ".hpp", ".hxx", ".cuh",
                     ".inc", ".inl"});
+}
+
+bool is_incidental(const std::string& path, const Stamp& stamp) {
+  return stamp.is_real_folder || starts_with(path, {"/etc/", ".hit/tools"});
 }
 
 bool is_of_the_system(std::string_view path) {

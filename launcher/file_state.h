@@ -31,6 +31,8 @@ std::string from_root(std::string path);
 inline bool is_in_root(const std::string& path) { return path[0] != '/'; }
 // C, C++ or HIP, by its suffix.
 bool is_source_code(const std::string& path);
+// A folder, or a file that is no part of a program, whose change is no reason to refuse a test.
+bool is_incidental(const std::string& path, const Stamp& stamp);
 // Whether a path belongs to the machine, and so may rightly differ on another.
 bool is_of_the_system(std::string_view path);
 

@@ -77,12 +77,21 @@ std::optional<BuildProblem> Checker::problem_of(const Step& step) {
 }
 
 std::string Checker::change_in_record(const Step& step, const std::string& record) try {
-  static const std::string host = host_name();
   std::vector<Fact> facts = facts_in(read_file(record));
   if (facts.back().kind != Kind::environment) return "its record is damaged";
+  const size_t renewals_before = renewals_;
+  std::string change = change_in(step, facts);
+  // The next check then need not read these files again.
+  if (change.empty() && renewals_ != renewals_before) write_file(record, text_of(facts));
+  return change;
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+std::string Checker::change_in(const Step& step, std::vector<Fact>& facts) {
+  static const std::string host = host_name();
   // A node that runs what another machine built need not have its compilers and their files.
   const bool is_guest = is_refusing_ && facts.back().content != host;
-  const size_t renewals_before = renewals_;
   for (Fact& fact : facts) {
     if ((is_refusing_ && !fact.can_refuse()) || (is_guest && fact.kind == Kind::system)) continue;
     std::string change = fact.kind == Kind::doubt         ? fact.subject
@@ -92,11 +101,7 @@ std::string Checker::change_in_record(const Step& step, const std::string& recor
     if (change.empty()) continue;
     if (!is_guest || !is_only_on_the_builder(fact.subject, step)) return change;
   }
-  // The next check then need not read these files again.
-  if (renewals_ != renewals_before) write_file(record, text_of(facts));
   return "";
-} catch (const std::runtime_error& error) {
-  return error.what();
 }
 
 std::string Checker::change_in_system(Fact& fact) {
@@ -145,27 +150,31 @@ std::string Checker::change_in_environment(const Step& step, const std::vector<F
     changed_variables_.emplace(list, variables_changed_since(shared_text(list)));
   }
   for (const std::string& variable : changed_variables_[list]) {
-    const auto names_it = [&](const Fact& file) { return is_named_in(file, variable); };
-    if (is_read_by_compilers(variable) || mentions(step.command, variable) ||
-        std::any_of(facts.begin(), facts.end(), names_it)) {
-      return variable + " has changed";
-    }
+    if (bears_on(step, facts, variable)) return variable + " has changed";
   }
   return "";
+}
+
+bool Checker::bears_on(const Step& step, const std::vector<Fact>& facts,
+                       const std::string& variable) {
+  const auto names_it = [&](const Fact& file) { return is_named_in(file, variable); };
+  return is_read_by_compilers(variable) || mentions(step.command, variable) ||
+         std::any_of(facts.begin(), facts.end(), names_it);
 }
 
 // A script, a makefile or a tool holds the name of each variable that it reads. A source or an
 // object holds those that the test will read when it runs.
 bool Checker::is_named_in(const Fact& file, const std::string& variable) {
   if (file.kind != Kind::input || file.content == kAbsent) return false;
-  const auto [known, is_new] = mentions_.try_emplace(variable + "=" + file.subject, false);
-  const fs::path path = file.subject;
-  if (is_new && !is_source_code(path) &&
-      !is_one_of(path.extension().native(), {".o", ".a", ".so"})) {
+  const auto [script, is_new] = scripts_.try_emplace(file.subject);
+  if (is_new && !is_source_code(file.subject) &&
+      !is_one_of(fs::path(file.subject).extension().native(), {".o", ".a", ".so"})) {
     std::error_code is_no_file;
-    known->second =
-        file_size(path, is_no_file) < kLargestScriptBytes && mentions(read_file(path), variable);
+    const bool is_small = fs::file_size(file.subject, is_no_file) < kLargestScriptBytes;
+    if (is_small) script->second = read_file(file.subject);
   }
+  const auto [known, is_unasked] = mentions_.try_emplace(variable + "=" + file.subject, false);
+  if (is_unasked) known->second = mentions(script->second, variable);
   return known->second;
 }
 

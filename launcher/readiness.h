@@ -32,6 +32,10 @@ class Checker {
 
   // Looks at this step alone, and not at those before it.
   std::optional<BuildProblem> problem_of(const Step& step);
+  // What is no longer true of these facts, or nothing. It renews the stamps of the others.
+  std::string change_in(const Step& step, std::vector<Fact>& facts);
+  // Whether the step that these facts are of may have read the variable.
+  bool bears_on(const Step& step, const std::vector<Fact>& facts, const std::string& variable);
 
  private:
   struct Present {
@@ -55,6 +59,7 @@ class Checker {
   std::unordered_map<std::string, Present> files_;
   std::unordered_map<std::string, SystemCheck> system_checks_;
   std::unordered_map<std::string, Strings> changed_variables_;
+  std::unordered_map<std::string, std::string> scripts_;  // Empty for any other file.
   std::unordered_map<std::string, bool> mentions_;
 };
 

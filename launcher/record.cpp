@@ -1,8 +1,11 @@
 #include "record.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <filesystem>
+#include <optional>
+#include <unordered_set>
 
 #include "environment.h"
 #include "files.h"
@@ -12,6 +15,21 @@ namespace {
 
 // cmake/HITTargets.cmake has `make clean` remove it, which voids every record.
 constexpr char kSharedFolder[] = ".hit/steps/shared/";
+constexpr size_t kNamesWorthAListing = 64;
+
+// Some file systems ignore case.
+std::string folded(std::string name) {
+  for (char& c : name) c = c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+  return name;
+}
+
+// Nothing if the folder can't be listed, which doesn't stop its files from being opened.
+std::optional<std::unordered_set<std::string>> folded_entries_of(const std::string& folder) {
+  std::unordered_set<std::string> names;
+  for (std::string& name : entries_of(folder)) names.insert(folded(std::move(name)));
+  if (names.empty() && access(folder.c_str(), R_OK) != 0 && errno == EACCES) return std::nullopt;
+  return names;
+}
 
 }  // namespace
 
@@ -27,7 +45,11 @@ std::string Fact::current_content() const {
 }
 
 std::string Fact::new_arrival() const {
-  for (const std::string& name : split(content, '/')) {
+  const Strings names = split(content, '/');
+  const auto present =
+      names.size() > kNamesWorthAListing ? folded_entries_of(subject) : std::nullopt;
+  for (const std::string& name : names) {
+    if (present && present->count(folded(name)) == 0) continue;
     if (std::string path = subject + "/" + name; !is_absent(path)) return path;
   }
   return "";
@@ -37,7 +59,10 @@ std::string Fact::new_arrival() const {
 std::string text_of(const std::vector<Fact>& facts) {
   std::string text;
   for (const Fact& fact : facts) {
-    text += terminated({static_cast<char>(fact.kind) + fact.subject, fact.stamp, fact.content}, 0);
+    text += static_cast<char>(fact.kind);
+    for (const std::string* field : {&fact.subject, &fact.stamp, &fact.content}) {
+      text.append(*field).push_back('\0');
+    }
   }
   return text;
 }

@@ -35,8 +35,7 @@ std::string real_path_of(const std::string& path) {
 Fact observe(Kind kind, const std::string& subject) {
   Fact fact{kind, subject};
   const Stamp stamp = fact.current_stamp();
-  const bool is_incidental = stamp.is_real_folder || starts_with(subject, {"/etc/", ".hit/tools"});
-  if (kind == Kind::input && is_incidental) fact.kind = Kind::output;
+  if (kind == Kind::input && is_incidental(subject, stamp)) fact.kind = Kind::output;
   fact.stamp = (stamp.is_conclusive ? "" : kInconclusive) + stamp.text;
   fact.content = stamp.text == kAbsent                           ? stamp.text
                  : stamp.is_conclusive && !stamp.outline.empty() ? stamp.outline
@@ -97,14 +96,16 @@ void Recorder::note(const Access& access) {
   }
 }
 
-// precompile/header_cache.cpp lists the include folders, but only to find there the names in two
+// precompile/header_state.cpp lists the include folders, but only to find there the names in two
 // files of its own. Any other new file in those folders must not make the step stale.
 void Recorder::note_cache_use(const Access& access) {
   cache_users_.insert(access.process);
   const std::string name = fs::path(access.path).filename();
   if (access.kind != Access::Kind::look || !is_one_of(name, {"inputs", "probed"})) return;
   try {
-    const Strings parts = split(terminated(read_lines(access.path), '/'), '/');
+    const auto [text, is_new] = lists_of_cache_.insert(terminated(read_lines(access.path), '/'));
+    if (!is_new) return;
+    const Strings parts = split(*text, '/');
     sought_by_cache_.insert(parts.begin(), parts.end());
   } catch (const std::runtime_error&) {
     // Another compiler has just removed the entry, so this one can't use it either.
@@ -215,8 +216,10 @@ void Recorder::add_listing(const std::string& folder, const Listing& before) {
   if (created_.count(folder) != 0) return;
   Names entries(before.entries.begin(), before.entries.end());
   if (before.is_search) {
+    Names& missed = misses_[folder];
     for (const std::string& name : sought_by_cache_) {
-      if (!name.empty() && name[0] != '.' && entries.count(name) == 0) misses_[folder].insert(name);
+      const bool is_missed = !name.empty() && name[0] != '.' && entries.count(name) == 0;
+      if (is_missed) missed.insert(missed.end(), name);
     }
     return;
   }
@@ -236,8 +239,11 @@ void Recorder::add_listing(const std::string& folder, const Listing& before) {
 // While the folder's stamp holds, no check needs to look for the names.
 void Recorder::add_misses(const std::string& folder, const Names& names) {
   Fact fact{Kind::misses, folder};
+  std::string path = from_root(fs::path(folder) / "?");
+  const size_t start_of_name = path.size() - 1;
   for (const std::string& name : names) {
-    if (created_.count(from_root(fs::path(folder) / name)) == 0) fact.content += name + "/";
+    path.replace(start_of_name, path.npos, name);
+    if (created_.count(path) == 0) fact.content.append(name).push_back('/');
   }
   const Stamp stamp = fact.current_stamp();
   if (stamp.is_conclusive && fact.new_arrival().empty()) fact.stamp = stamp.text;

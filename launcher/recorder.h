@@ -58,7 +58,7 @@ class Recorder {
   Names created_;                        // Also as they were spelt.
   Names not_yet_made_;
   std::set<pid_t> cache_users_;
-  Names sought_by_cache_;
+  Names lists_of_cache_, sought_by_cache_;
   std::vector<Fact> own_facts_, system_facts_;
 };
 

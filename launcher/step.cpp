@@ -43,6 +43,8 @@ Step::Step(const std::string& reference) : base(base_of(reference)), title(base)
     if (key == "setup") setup.push_back(value);
     if (key == "may-make") possible_outputs.push_back(value);
     if (key == "word") words.push_back(value);
+    if (key == "kept-as") kept_as = value;
+    if (key == "checkout") checkout = value;
     if (key == "slow-to-trace") is_slow_to_trace = true;
     if (key == "recipe") has_other_recipe = reference != base && reference != base + "@" + value;
   }
@@ -57,9 +59,10 @@ void Step::make_folders() const {
 void Step::remove_output() const { remove_from_root(output); }
 
 Strings Step::created_paths() const try {
-  return split(read_file(creations()), '\0');
+  // A static program's first exception takes milliseconds.
+  return std::filesystem::exists(creations()) ? split(read_file(creations()), '\0') : Strings{};
 } catch (const std::runtime_error&) {
-  return {};  // It hasn't run, or is being undone.
+  return {};  // It is being undone.
 }
 
 void Step::undo() const {

@@ -42,7 +42,9 @@ struct Step {
   Strings setup;  // References to its file's CMAKECMD steps, which ran before any build.
   // What the plan knows, for when the step can't be traced.
   Strings inputs, possible_outputs;
-  Strings words;  // Only if it is one plain call of a compiler.
+  Strings words;         // Only if it is one plain call of a compiler.
+  std::string kept_as;   // Its name among the kept builds, if it is to be kept.
+  std::string checkout;  // A folder that this name leaves out, so that another may stand in for it.
   bool is_slow_to_trace = false;
   bool has_other_recipe = false;  // The reference is from other directives than the description.
 };

@@ -4,6 +4,7 @@
 //   hit-step --check LIST          reports the same events, and changes nothing
 //   hit-step --undo LIST           removes all that these steps made
 //   hit-step --replan LIST CMD...  runs CMD if a scanned file or a CMAKECMD step is stale
+//   hit-step --can-trace           succeeds if steps would be traced
 //   hit-step --record STEP TMPDIR  runs the step's command and records it; only for hit-step itself
 #include <fcntl.h>
 #include <spawn.h>
@@ -20,6 +21,7 @@
 #include "attempts.h"
 #include "evidence.h"
 #include "files.h"
+#include "kept_builds.h"
 #include "process.h"
 #include "schedule.h"
 #include "transcript.h"
@@ -58,9 +60,11 @@ void record_failure(const Step& step, const Ending& ending, const std::string& o
 }
 
 bool run(const Step& step) {
-  std::cout << "Building " << step.title << std::endl;
   step.undo();
   step.make_folders();
+  const bool was_kept = restore(step);
+  std::cout << (was_kept ? "Reusing " : "Building ") << step.title << std::endl;
+  if (was_kept) return true;
   const Scratch scratch;
   Transcript transcript;
   const Ending ending =
@@ -142,6 +146,7 @@ int execute(const Strings& words) {
   };
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (is("--record", 2)) return record(Step(words[1]), words[2]);
+  if (is("--can-trace", 0)) return can_trace() ? 0 : 1;
   if (is("--build", 2)) {
     carry_out(read_lines(words[2]), {start_quietly, std::stoul(words[1]), report_end});
   } else if (is("--check", 1)) {

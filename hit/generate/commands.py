@@ -46,8 +46,12 @@ def is_plain_call(build: Build) -> bool:
 class Commands:
     """The compile, link and shell commands of one build."""
 
-    def __init__(self, build: Build, plan: Plan, toolchain: Toolchain) -> None:
+    def __init__(
+        self, build: Build, plan: Plan, toolchain: Toolchain, path_flags: Sequence[str] = ()
+    ) -> None:
+        """`path_flags` tell hipcc how to spell paths in what it compiles."""
         self._build, self._plan, self._toolchain = build, plan, toolchain
+        self._path_flags = path_flags
         self._texts = placeholder_texts(build.file, toolchain)
         self._headers = plan.headers_of(build)
         framework = plan.framework_of(build)
@@ -76,7 +80,7 @@ class Commands:
         language = "C" if is_c else self._toolchain.cmake_language
         options = [*([] if is_c else self._standard), *self._of_targets(language), *options]
         paths = self._search_path([source], language)
-        return [*self._hipcc(), *options, *paths, "-c", str(source)]
+        return [*self._hipcc(), *self._path_flags, *options, *paths, "-c", str(source)]
 
     def link(self, objects: Sequence[str]) -> list[str]:
         """Without its `-o`."""
@@ -103,6 +107,8 @@ class Commands:
         paths = self._search_path(self._build.inputs, language)
         options = [*standard, *self._of_targets(language), *self._options]
         values["hc"] = [*self._hipcc("--genco" in raw), *paths, *options]
+        if is_plain_call(self._build):  # A script may compile from any folder.
+            values["hc"] += self._path_flags
         values["cc"] += self._for_host("C")
         values["cxx"] += [*self._for_host("CXX"), *shared.host_standard]
         libraries = self._targets.libraries()

@@ -9,6 +9,7 @@ from pathlib import Path
 from hit.frameworks import Framework
 from hit.generate.commands import TOOLS, Commands, is_plain_call
 from hit.generate.consumers import gate_command
+from hit.generate.keeping import Keeping
 from hit.plan.model import Build, Plan, Test, TestFile
 from hit.plan.placeholders import expand
 from hit.platforms.cache import digest
@@ -36,6 +37,10 @@ class Step:
     """Given if it is one plain call of a compiler, which can be reused even if it isn't traced."""
     possible_outputs: list[str] = field(default_factory=list)
     is_slow_to_trace: bool = False
+    kept_as: str = ""
+    """Its name among the kept builds, if it is to be kept."""
+    checkout: str = ""
+    """A folder that this name leaves out, so that another may stand in for it."""
     folder: str = ""
     setup: list["Step"] = field(default_factory=list)
     recipe: str = ""
@@ -62,6 +67,8 @@ class Step:
             "input": [str(each) for each in self.inputs],
             "may-make": self.possible_outputs,
             "word": self.words,
+            "kept-as": [self.kept_as],
+            "checkout": [self.checkout],
             "slow-to-trace": ["yes"] * self.is_slow_to_trace,
         }
         return "".join(f"{key} {each}\n" for key in fields for each in fields[key] if each)
@@ -72,6 +79,8 @@ class Steps:
 
     def __init__(self, plan: Plan, machine: Machine) -> None:
         self._plan, self._toolchain = plan, machine.toolchain
+        self._keeping = Keeping(plan.request, self._toolchain) if machine.keeps_builds else None
+        path_flags = self._keeping.flags() if self._keeping else []
         self._objects: dict[str, Step] = {}
         self.of_build: dict[Build, Step] = {}
         """The step that makes each build's output."""
@@ -90,12 +99,19 @@ class Steps:
         """These run as soon as the plan is written."""
         self._adaptations: dict[Build, list[str]] = {}
         for build in plan.builds:
-            commands = Commands(build, plan, self._toolchain)
+            commands = Commands(build, plan, self._toolchain, path_flags)
             make = self._program if build.directive.kind == "BUILD" else self._shell_command
             step = self.of_build[build] = make(build, commands)
             step.setup = list(self.setup.get(build.file, {}).values())
             step.recipe = self._recipe(build, step)
             self._adaptations[build] = commands.adaptations
+        for step in self.all:
+            if self._keeping and step.words and step.output:
+                is_hipcc = step.words[0] == str(self._toolchain.hipcc)
+                sources = list(filter(is_source, step.inputs))
+                step.kept_as, step.checkout = self._keeping.name_and_checkout(
+                    step.words, sources, step.output, is_hipcc=is_hipcc
+                )
 
     @property
     def all(self) -> list[Step]:
@@ -183,7 +199,9 @@ class Steps:
         compile_words = commands.compile(source)
         # What it depends on may be a generated header.
         needs = [] if source.name in common.SOURCES else self._needs(build)
-        name = _safe_name(source.name, (compile_words, [step.name for step in needs]))
+        # A link names its objects, so they must have the same names in every checkout.
+        words = self._keeping.anywhere(compile_words, [source]) if self._keeping else compile_words
+        name = _safe_name(source.name, (words, [step.name for step in needs]))
         if name not in self._objects:
             output = f"{STEPS}/{name}.o"
             command = shlex.join([*compile_words, "-o", output])

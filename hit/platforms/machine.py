@@ -13,6 +13,7 @@ from hit.platforms.cache import contents_of, installed_project
 from hit.platforms.devices import Device, ProbeNotRun, gpu_vendors_present, probe_devices
 from hit.platforms.table import PLATFORMS, Platform
 from hit.platforms.toolchain import Toolchain
+from hit.processes import output_of
 
 PLATFORM_CHOICES = ("auto", *sorted(PLATFORMS))
 
@@ -39,6 +40,7 @@ class Machine:
     """The prefix that holds the launcher."""
     devices: list[Device]
     notes: list[str]
+    keeps_builds: bool = False
 
     @property
     def platform(self) -> Platform:
@@ -109,7 +111,17 @@ def prepare(platform: str, wishes: Wishes, *, needs_device: bool) -> Machine:
     if wishes.sanitizer:
         toolchain.enable_sanitizer(wishes.sanitizer)
     tools = installed_project("launcher", resources.LAUNCHER, [], contents_of(resources.PRECOMPILE))
-    return Machine(toolchain, tools, devices, notes)
+    return Machine(toolchain, tools, devices, notes, _keeps_builds(tools, notes))
+
+
+def _keeps_builds(tools: Path, notes: list[str]) -> bool:
+    wish = os.environ.get("HIT_KEEP_BUILDS", "")
+    if wish not in ("", "0", "1"):
+        raise HitError(f"HIT_KEEP_BUILDS is '{wish}'", "set it to 1 or 0")
+    if wish == "1" and not output_of([str(tools / "bin/hit-step"), "--can-trace"])[0]:
+        notes.append("HIT_KEEP_BUILDS has no effect, since build steps can't be traced here")
+        return False
+    return wish == "1"
 
 
 def architectures_in(wish: str) -> list[str]:

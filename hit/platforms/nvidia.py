@@ -32,6 +32,7 @@ class Nvidia(Toolchain):
     platform_macros = ("-D__HIP_PLATFORM_NVIDIA__",)
     default_standard = ()  # nvcc follows g++, which has C++17 from version 11 on.
     is_slow_to_trace = True  # nvcc preprocesses each source three times.
+    maps_paths = False
     driver_stops_when_idle = True
 
     cuda: Cuda

@@ -37,6 +37,8 @@ class Toolchain:
     """Clang's own since version 16, with what C++17 removed from the language left as warnings."""
     is_slow_to_trace: ClassVar[bool] = False
     """If so, a plain compilation is known by the headers that it reports, where that suffices."""
+    maps_paths: ClassVar[bool] = True
+    """Whether clang's -ffile-prefix-map reaches both sides of a source."""
     driver_stops_when_idle: ClassVar[bool] = False
     """If so, a program that finds no other on the GPU starts slowly."""
 
