@@ -26,6 +26,7 @@ from hit.report.results import Result, Status
 from hit.run.agenda import Agenda
 from hit.run.build import BuildEnded, Builder, BuildEvent, Failure, StepStarted
 from hit.run.config import RunConfig
+from hit.run.full_paths import with_full_paths
 from hit.run.launchers import Answer, Launchers
 from hit.run.slots import Lease, Slots
 from hit.run.trials import Trial
@@ -117,7 +118,7 @@ class Runner:
             while launchers or not self._has_builder_finished:
                 for (trial, lease), answer in launchers.answers():
                     self._slots.release(lease)
-                    self._on_answer(trial, lease, answer)
+                    self._on_answer(trial, lease, self._as_shown(answer))
                 while news:
                     self._on_build_event(news.popleft())
                 # Fresh builds come first and at once, and the longest test may be of the last.
@@ -125,6 +126,9 @@ class Runner:
                     for trial, lease in self._slots.starts(is_building=self.is_building):
                         self._start(trial, lease)
         return self._held
+
+    def _as_shown(self, answer: Answer) -> Answer:
+        return with_full_paths(answer, self._agenda.root) if self._machine.keeps_builds else answer
 
     @contextmanager
     def _blessing(self) -> Iterator[None]:
