@@ -1,6 +1,7 @@
-"""Cold builds of a sample of our own suite."""
+"""Cold builds of a sample of our own suite, and builds of a fresh clone of it."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,27 +36,28 @@ def sample_of(plan: Plan, size: int) -> dict[Build, str]:
     return dict(builds[:: max(len(builds) // size, 1)][:size])
 
 
-def patterns_for(sample: dict[Build, str], plan: Plan) -> tuple[str, str]:
-    """For -R and -E. With -R alone, hit also builds programs to learn their cases' names."""
-    stems = (test.name_around_case[0] for test in plan.tests if test.cases is not None)
-    return (
-        "|".join(f"^{re.escape(name)}$" for name in sample.values()),
-        "|".join(f"^{re.escape(stem)}" for stem in stems),
-    )
+def pattern_for(sample: dict[Build, str]) -> str:
+    return "|".join(f"^{re.escape(name)}$" for name in sample.values())
 
 
 def cold_builds(rig: Rig) -> Iterator[Row]:
-    """Each is long enough to be measured once."""
+    """Each is long enough to be measured once. The cold one also pays for filling the cache."""
     plan = plan_of_suite(rig.folder)
     sample = sample_of(plan, rig.sample)
     stock = 0.0
     for build in sample:
         options = [word for section in _OPTIONS for word in build.directive.values(section)]
         stock += rig.stock_hipcc(f"-I{_SUITE}", *options, *build.inputs).seconds
-    include, exclude = patterns_for(sample, plan)
-    chosen = ("-R", include, "-E", exclude)
-    for platform, target in (("amd", 1 / 4), ("cpu", 1 / 8)):
+
+    def build_in_new_clone(name: str, platform: str) -> float:
+        suite = shutil.copytree(_SUITE, rig.folder / name / "tests/src")
+        options = "--build-only", "-R", pattern_for(sample)
+        return rig.hit_run(suite, f"{name}/build", *options, platform=platform, keeps=True).seconds
+
+    for platform in ("amd", "cpu"):
         rig.forget_builds()
-        cost = rig.hit_run(_SUITE, platform, "--build-only", *chosen, platform=platform)
+        cold = build_in_new_clone(f"first-{platform}", platform)
         work = f"Cold build of {len(sample)} targets for {platform}"
-        yield Row(work, cost.seconds, "a stock hipcc call each", stock, "s", target)
+        yield Row(work, cold, "a stock hipcc call each", stock, "s", target=0.2)
+        again = build_in_new_clone(f"elsewhere/second-{platform}", platform)
+        yield Row("The same in a fresh clone, cache kept", again, "the cold build", cold, "s", 0.1)

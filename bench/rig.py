@@ -15,7 +15,7 @@ from hit.platforms.installation import find_installation
 from hit.platforms.machine import Wishes, prepare
 
 ARCHITECTURE = "gfx906"
-_LEARNT_WHILE_BUILDING = ("precompiled-headers", "hipcc-commands")
+_LEARNT_WHILE_BUILDING = ("precompiled-headers", "hipcc-commands", "kept-builds")
 
 
 @dataclass
@@ -33,15 +33,17 @@ class Rig:
         names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         return names[0] if names else "an unnamed processor"
 
-    def run(self, *command: str | Path) -> Cost:
+    def run(self, *command: str | Path, keeps: bool = False) -> Cost:
         # An installed hit has its bytecode, whatever the caller's environment says.
         variables = {"XDG_CACHE_HOME": str(self._cache.parent), "PYTHONDONTWRITEBYTECODE": ""}
-        return cost_of(command, variables)
+        return cost_of(command, variables | {"HIT_KEEP_BUILDS": str(int(keeps))})
 
-    def hit_run(self, path: Path, build: str, *options: str, platform: str = "cpu") -> Cost:
+    def hit_run(
+        self, path: Path, build: str, *options: str, platform: str = "cpu", keeps: bool = False
+    ) -> Cost:
         program = [sys.executable, str(resources.ROOT / "bin/hit")]
         where = ["--platform", platform, "--arch", ARCHITECTURE, "-B", str(self.folder / build)]
-        return self.run(*program, "run", path, *where, "-j1", *options)
+        return self.run(*program, "run", path, *where, "-j1", *options, keeps=keeps)
 
     def stock_hipcc(self, *arguments: str | Path) -> Cost:
         hipcc = ["env", "HIP_PLATFORM=amd", str(find_installation().hipcc)]

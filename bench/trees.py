@@ -20,6 +20,30 @@ int main() {
 }
 """
 
+OWN_HEADER = """\
+#pragma once
+#include "test_common.h"
+
+template <int kValue>
+__global__ void fill(int* cells) { cells[threadIdx.x] = kValue; }
+"""
+
+TEST_WITH_OWN_HEADER = """\
+#include <vector>
+
+#include "own.h"
+
+int main() {
+  std::vector<int> host(64);
+  int* cells = nullptr;
+  HIPCHECK(hipMalloc(&cells, host.size() * sizeof(int)));
+  fill<VALUE><<<1, 64>>>(cells);
+  HIPCHECK(hipMemcpy(host.data(), cells, host.size() * sizeof(int), hipMemcpyDeviceToHost));
+  HIPASSERT(host.back() == VALUE);
+  passed();
+}
+"""
+
 
 def block(*directives: str) -> str:
     return "/* HIT_START\n" + "".join(f" * {each}\n" for each in directives) + " * HIT_END\n */\n"

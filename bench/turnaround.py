@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.measure import Cost, Row, least_costs, memory_row
 from bench.rig import Rig
-from bench.trees import SMALL_TEST, block, write_tree
+from bench.trees import OWN_HEADER, TEST_WITH_OWN_HEADER, block, write_tree
 from hit.errors import HitError
 
 _ECHO = "BUILD_CMD: %t install /bin/echo %T/%t # -o %T/%t"
@@ -16,21 +16,27 @@ _TESTS_PER_FILE = 50
 
 
 def edit_and_run(rig: Rig) -> Iterator[Row]:
+    """Each edit is another value, which both the kernel and the host code hold."""
     source = rig.folder / "edited/small.cpp"
     source.parent.mkdir()
+    source.with_name("own.h").write_text(OWN_HEADER)
     directives = block("BUILD: %t %s test_common.cpp", "TEST: %t")
-    edits = itertools.count()
+    values = itertools.count()
 
     def edit() -> Cost:
-        source.write_text(directives + SMALL_TEST.replace("VALUE", str(next(edits))))
+        source.write_text(directives + TEST_WITH_OWN_HEADER.replace("VALUE", str(next(values))))
         return rerun()
 
     rerun = partial(rig.hit_run, source, "edit")
-    edit()
+    rig.forget_builds()
+    edit()  # This one writes the test.
+    first, second = edit(), edit()
     stock = partial(rig.stock_hipcc, "-c", source)
-    edited, unchanged, hipcc = least_costs(rig.repeats, edit, rerun, stock)
+    later, unchanged, hipcc = least_costs(rig.repeats, edit, rerun, stock)
     baseline = "stock hipcc -c", hipcc.seconds, "s"
-    yield Row("Edit a small test, run it on cpu", edited.seconds, *baseline, target=1 / 2)
+    yield Row("Edit a test with a header, run it on cpu", later.seconds, *baseline, target=0.3)
+    yield Row("Its first edit, measured once", first.seconds, *baseline)
+    yield Row("Its second edit, measured once", second.seconds, *baseline)
     yield Row("Run it again, unchanged", unchanged.seconds, *baseline, target=0.08)
 
 
