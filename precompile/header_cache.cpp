@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <deque>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -22,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr uintmax_t kMaxCacheBytes = uintmax_t{2} << 30;
 constexpr size_t kMaxRecipes = 2000;
+constexpr size_t kManySources = 6;
 constexpr char kOrigin[] = "header.hip";
 
 // Removes the recipes that were asked for longest ago. Other compilers may be doing the same.
@@ -47,6 +47,13 @@ bool is_installed(const std::string& header) {
   return is_toolchain_header(header) || starts_with(header, {"/usr/include/"});
 }
 
+bool forces_a_header(const Strings& clang) {
+  const auto names_one = [](const std::string& flag, const std::string& value) {
+    return flag == "-include" && !contains(value, {"__clang_hip_runtime_wrapper.h"});
+  };
+  return std::adjacent_find(clang.begin(), clang.end(), names_one) != clang.end();
+}
+
 // Held by this process and its children, so it ends with the last of them.
 class Lock {
  public:
@@ -63,40 +70,43 @@ class Lock {
 
 // The folder of one layer:
 //   header.hip  the text to precompile
-//   requests    a byte for each request; also the lock for building
-//   below       the precompiled headers that the latest build rests on
-//   inputs      the files that it and they read
+//   requests    a line for each request; also the lock for building
+//   below       the precompiled header that the latest build rests on, if any
+//   inputs      the files that both read
 //   probed      the names that those looked for
-//   V.log       what clang printed for them all; V digests the state of those files
+//   V.log       what clang printed for both; V digests the state of those files
 //   V.pch       the result, unless the headers are unfit
 class Layer {
  public:
-  // `key` stands for the compiler and all the texts up to this one.
-  Layer(const HeaderRecipe& recipe, const std::string& text, const std::string& key,
-        const Layer* below)
-      : recipe_(recipe), text_(text), below_(below), dir_(cache_dir("precompiled-headers/" + key)) {
-    append_to_file(file("requests"), "+");
+  Layer(const HeaderRecipe& recipe, size_t opening, const Layer* below)
+      : recipe_(recipe),
+        opening_(opening),
+        below_(below),
+        dir_(cache_dir("precompiled-headers/" +
+                       digest({digest(recipe.clang), digest(recipe.search_dirs), recipe.working_dir,
+                               recipe.openings[opening], state_of(recipe.clang.front())}))) {
+    append_to_file(file("requests"),
+                   digest({recipe.source}) + " " + digest({recipe.source_text}) + "\n");
   }
 
-  // This layer if it can be had, or else the highest below it that can.
-  CachedHeader find_or_build(size_t height, Scratch& scratch) const {
-    std::optional<CachedHeader> header = find();
-    if (header && !header->layers.empty()) return *header;
-    CachedHeader below = below_ ? below_->find_or_build(height - 1, scratch) : CachedHeader{};
-    if (header || below.layers.size() + 1 < height || !is_in_demand()) return below;
+  // It has no layers if this one can't be had.
+  CachedHeader find_or_build(Scratch& scratch) const {
+    if (std::optional<CachedHeader> header = find()) return *header;
+    if (!is_in_demand()) return {};
+    const CachedHeader below = below_ != nullptr ? below_->find_or_build(scratch) : CachedHeader{};
+    if (below_ != nullptr && below.layers.empty()) return {};
 
     const Lock lock(file("requests"));  // A second compiler waits for the first one's result.
     forget_state_of_headers();
     if (!find()) build(below, scratch);
-    header = find();
-    return header && !header->layers.empty() ? *header : below;
+    return find().value_or(CachedHeader{});
   }
 
  private:
   // Nothing if the inputs have changed since the latest build, and no layers if they are unfit.
   std::optional<CachedHeader> find() const {
     CachedHeader header{read_lines(file("below")), read_lines(file("inputs")),
-                        read_lines(file("probed")), ""};
+                        read_lines(file("probed")), "", opening_};
     if (!fs::exists(file(kOrigin))) return std::nullopt;
     const std::string version = version_of(header);
     if (!fs::exists(version + ".log")) return std::nullopt;
@@ -106,10 +116,18 @@ class Layer {
     return header;
   }
 
-  // Precompiling costs more than a plain compilation, so it waits until the text has recurred.
-  // A check of the compiler can't wait.
+  // Precompiling costs more than a plain compilation, so it waits until the text has recurred. A
+  // longer opening adds less to a shorter one, so it waits for many sources, or for one that is
+  // being edited. A check of the compiler can't wait.
   bool is_in_demand() const {
-    return std::getenv("HIT_PRECOMPILE_AT_ONCE") != nullptr || fs::file_size(file("requests")) > 1;
+    if (std::getenv("HIT_PRECOMPILE_AT_ONCE") != nullptr) return true;
+    const Strings requests = read_lines(file("requests"));
+    if (opening_ <= 1) return requests.size() > 1;
+    const std::set<std::string> distinct(requests.begin(), requests.end());
+    const std::string source = digest({recipe_.source});
+    const auto is_of_source = [&](const std::string& each) { return starts_with(each, {source}); };
+    return distinct.size() >= kManySources ||
+           std::count_if(distinct.begin(), distinct.end(), is_of_source) > 1;
   }
 
   std::string file(const std::string& name) const { return dir_ + "/" + name; }
@@ -142,8 +160,8 @@ class Layer {
 
   // The C++ library's own inline functions use over a hundred templates, which each source would
   // instantiate again. A project's templates must wait for the end of the source, whose later
-  // overloads they may call.
-  std::optional<Strings> precompile_first(const std::string& log, Scratch& scratch) const {
+  // overloads they may call, and a project's header may stand in for one of the library's.
+  std::optional<Strings> precompile_library(const std::string& log, Scratch& scratch) const {
     std::optional<Strings> inputs = precompile({"-fpch-instantiate-templates"}, log, scratch);
     if (inputs && std::all_of(inputs->begin(), inputs->end(), is_installed)) return inputs;
     return precompile({}, log, scratch);
@@ -154,19 +172,21 @@ class Layer {
     for (const fs::path& old : fs::directory_iterator(dir_)) {
       if (old.filename() != "requests") remove(old);
     }
-    write_file(file(kOrigin), text_);
+    write_file(file(kOrigin), recipe_.openings[opening_]);
 
     const std::string log = scratch.file("header.log");
+    const bool is_only_the_library = opening_ == 0 && !forces_a_header(recipe_.clang);
+    const Strings basis =
+        below_ != nullptr ? Strings{"-include-pch", header.layers.back()} : Strings{};
     const std::optional<Strings> inputs =
-        header.layers.empty() ? precompile_first(log, scratch)
-                              : precompile({"-include-pch", header.layers.back()}, log, scratch);
+        is_only_the_library ? precompile_library(log, scratch) : precompile(basis, log, scratch);
     if (!inputs) return;
     const HeaderFacts facts = examine(*inputs);
     append(header.inputs, *inputs);
     append(header.probed, facts.probed);
     forget_state_of_headers();
     const std::string version = version_of(header);
-    // This version vouches for the layers below too, whose headers may have been edited meanwhile.
+    // This version vouches for the layer below too, whose headers may have been edited meanwhile.
     if (below_ != nullptr && below_->find().value_or(CachedHeader{}).layers != header.layers)
       return;
     for (const std::string& input : *inputs) {
@@ -182,8 +202,8 @@ class Layer {
   }
 
   const HeaderRecipe& recipe_;
-  const std::string& text_;
-  const Layer* below_;  // null for the first
+  size_t opening_;
+  const Layer* below_;  // may be null
   std::string dir_;
 };
 
@@ -207,14 +227,15 @@ bool CachedHeader::has_origin(const std::string& path) const {
 }
 
 CachedHeader find_or_build(const HeaderRecipe& recipe, Scratch& scratch) {
-  std::string key = digest({digest(recipe.clang), digest(recipe.search_dirs), recipe.working_dir,
-                            state_of(recipe.clang.front())});
-  std::deque<Layer> layers;
-  for (const std::string& text : recipe.layers) {
-    key = digest({key, text});
-    layers.emplace_back(recipe, text, key, layers.empty() ? nullptr : &layers.back());
+  const Layer first(recipe, 0, nullptr);
+  // Clang forgets that one layer has made a constant of another available to kernels, which breaks
+  // `blockIdx.x`. So nothing but the C++ library and clang's own headers may lie below a layer.
+  const Layer* const below = forces_a_header(recipe.clang) ? nullptr : &first;
+  for (size_t opening = recipe.openings.size() - 1; opening > 0; --opening) {
+    CachedHeader header = Layer(recipe, opening, below).find_or_build(scratch);
+    if (!header.layers.empty()) return header;
   }
-  return layers.back().find_or_build(layers.size(), scratch);
+  return first.find_or_build(scratch);
 }
 
 }  // namespace hit

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <utility>
 
 #include "leading_includes.h"
 
@@ -11,8 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each layer slows clang's look-ups a little, so only this many end at a header of their own.
-constexpr size_t kMaxSharedLayers = 2;
+// Each costs a second and megabytes, and those after the second save little.
+constexpr size_t kMaxSharedOpenings = 2;
 
 // Some of the #include lines that open a source.
 struct Opening {
@@ -21,11 +20,11 @@ struct Opening {
 };
 
 // No line at all; then up to each header of HIP or the project, which other sources are likely to
-// start with too; then the rest.
-std::vector<Opening> openings_of(const fs::path& source) {
+// start with too; then all of them.
+std::vector<Opening> openings_of(const fs::path& source, const std::string& text) {
   std::vector<Opening> openings(1);
   Opening opening;
-  for (const LeadingInclude& include : leading_includes(read_file(source))) {
+  for (const LeadingInclude& include : leading_includes(text)) {
     const fs::path beside = source.parent_path() / include.name;
     if (!include.is_quoted || !exists(beside)) {
       opening.text += "#include <" + include.name + ">\n";
@@ -36,11 +35,9 @@ std::vector<Opening> openings_of(const fs::path& source) {
     }
     opening.end = include.end;
     const bool is_shared = include.is_quoted || contains(include.name, {"hip", "_"});
-    if (is_shared && openings.size() <= kMaxSharedLayers) {
-      openings.push_back(std::exchange(opening, {}));
-    }
+    if (is_shared && openings.size() <= kMaxSharedOpenings) openings.push_back(opening);
   }
-  if (!opening.text.empty()) openings.push_back(opening);
+  if (opening.end > openings.back().end) openings.push_back(opening);
   return openings;
 }
 
@@ -55,7 +52,7 @@ bool rules_out_precompiling(const std::string& flag) {
 }
 
 HeaderRecipe recipe_for(const Strings& clang) {
-  HeaderRecipe recipe{clang, {"/usr/local/include", "/usr/include"}, "", {}};
+  HeaderRecipe recipe{clang, {"/usr/local/include", "/usr/include"}, "", {}, "", ""};
   Strings& dirs = recipe.search_dirs;
   bool needs_working_dir = false;
   for (size_t i = 1; i < clang.size(); ++i) {
@@ -85,11 +82,13 @@ PrecompiledHeader find_precompiled_header(const Strings& clang, const std::strin
     return {};  // It adds flags that we don't see.
   if (!fs::is_regular_file(source)) return {};
   HeaderRecipe recipe = recipe_for(clang);
-  const std::vector<Opening> openings = openings_of(source);
-  for (const Opening& opening : openings) recipe.layers.push_back(opening.text);
+  recipe.source = fs::absolute(source);
+  recipe.source_text = read_file(source);
+  const std::vector<Opening> openings = openings_of(source, recipe.source_text);
+  for (const Opening& opening : openings) recipe.openings.push_back(opening.text);
   const CachedHeader header = find_or_build(recipe, scratch);
   if (header.layers.empty()) return {};
-  const std::string skipped = std::to_string(openings[header.layers.size() - 1].end);
+  const std::string skipped = std::to_string(openings[header.opening].end);
   return {header, recipe.frontend(
                       {"-include-pch", header.layers.back(), "-preamble-bytes=" + skipped + ",1"})};
 } catch (const std::runtime_error&) {

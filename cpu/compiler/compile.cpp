@@ -9,9 +9,11 @@
 #include <utility>
 
 #include "compiler/depfile.h"
+#include "compiler/error.h"
 #include "compiler/instrument/host_code.h"
 #include "compiler/link.h"
 #include "precompiled_header.h"
+#include "programs.h"
 #include "toolchain.h"
 
 namespace hit::compiler {
@@ -56,18 +58,20 @@ void Compiler::run_clang(Strings clang, const Source& source, const Strings& mor
                    "-Xclang", "-fprofile-update=atomic"});
   }
   PrecompiledHeader header;
-  if (source.is_hip()) {
+  if (first_try_) {
     header = find_precompiled_header(clang, source.path, scratch_);
-    llvm::errs() << header.warnings;
+    first_try_->used_header |= !header.layers.empty();
+    append_to_file(first_try_->log, header.warnings);
     append(clang, header.flags);
-    clang.push_back(unit_id(command_, source));
+    if (llvm::errs().has_colors()) clang.insert(clang.begin() + 1, "-fcolor-diagnostics");
   }
+  if (source.is_hip()) clang.push_back(unit_id(command_, source));
   const std::string depfile = scratch_.file("source.d");
   const bool lists_all = command_.depfile.system_headers || dependency_log() != nullptr;
   append(clang, more);
   append(clang, {lists_all ? "-MD" : "-MMD", "-MF", depfile, "-MT", "object", "-c", "-x",
                  source.language, source.path, "-o", output});
-  run(clang);
+  if (!succeeds(clang, {first_try_ ? first_try_->log : ""})) throw Error("");
   if (!llvm::sys::fs::exists(depfile)) return;  // plain assembly has none
   for (std::string& file : prerequisites_in(read_file(depfile))) {
     if (!header.has_origin(file)) files_read_.push_back(std::move(file));
@@ -99,9 +103,36 @@ void Compiler::compile_for_host(const Strings& clang, const Source& source, Stri
   write_file(output, compile_host_code(read_file(bitcode), command_.checks, command_.optimize));
 }
 
+// Only a compilation without precompiled headers may fail, so a fault of theirs costs just time.
+void Compiler::try_with_and_without_headers(const std::function<void()>& compile) {
+  const size_t files_before = files_read_.size();
+  first_try_ = FirstTry{scratch_.file("log")};
+  write_file(first_try_->log, "");
+  try {
+    compile();
+  } catch (const std::runtime_error&) {
+    const FirstTry failed = *std::exchange(first_try_, std::nullopt);
+    files_read_.resize(files_before);
+    if (failed.used_header) return compile();
+    llvm::errs() << read_file(failed.log);
+    throw;
+  }
+  llvm::errs() << read_file(std::exchange(first_try_, std::nullopt)->log);
+}
+
 void Compiler::make_object(const Source& source, const std::string& output) {
+  if (!source.is_hip()) return compile_for_host(clang_for(source.language), source, {}, output);
+  try_with_and_without_headers([&] { compile_both_sides(source, output); });
+}
+
+void Compiler::make_code_object_of(const Source& source, const std::string& output) {
+  try_with_and_without_headers(
+      [&] { make_code_object(command_, {device_bitcode(source)}, source.path, output, scratch_); });
+}
+
+void Compiler::compile_both_sides(const Source& source, const std::string& output) {
   Strings clang = clang_for(source.language);
-  if (!source.is_hip() || command_.host_only) return compile_for_host(clang, source, {}, output);
+  if (command_.host_only) return compile_for_host(clang, source, {}, output);
 
   const std::string bitcode = device_bitcode(source);
   clang.emplace_back("--cuda-host-only");

@@ -20,7 +20,7 @@ std::string output_for(const Command& command, const Source& source, const char*
                                 : command.output;
 }
 
-void compile_each(const Command& command, Compiler& compiler, Scratch& scratch) {
+void compile_each(const Command& command, Compiler& compiler) {
   if (command.sources.empty()) throw Error("no source files");
   if (command.sources.size() > 1 && !command.output.empty()) {
     throw Error("cannot specify -o when generating multiple output files");
@@ -31,7 +31,7 @@ void compile_each(const Command& command, Compiler& compiler, Scratch& scratch) 
     if (!is_code_object) {
       compiler.make_object(source, output);
     } else if (source.is_hip()) {
-      make_code_object(command, {compiler.device_bitcode(source)}, source.path, output, scratch);
+      compiler.make_code_object_of(source, output);
     } else {
       throw Error(source.path + ": --genco needs a HIP source");
     }
@@ -91,7 +91,7 @@ void execute(Command command) {
   // Clang would log the header cache's own files too. SUNPRO_DEPENDENCIES gives the true list.
   if (std::getenv("SUNPRO_DEPENDENCIES") != nullptr) unsetenv("CC_PRINT_HEADERS");
   const bool links = command.action == Action::kLink || command.action == Action::kStaticLibrary;
-  (links ? compile_and_link : compile_each)(command, compiler, scratch);
+  links ? compile_and_link(command, compiler, scratch) : compile_each(command, compiler);
 }
 
 }  // namespace

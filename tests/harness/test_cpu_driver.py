@@ -235,6 +235,34 @@ def test_a_header_that_uses_its_own_device_variable_still_works(project):
         assert project.output() == "5\n"
 
 
+@pytest.mark.parametrize("flags", [[], ["-include", "hip/hip_runtime.h"]])
+def test_coordinates_work_in_a_template_after_two_headers_that_use_them(project, flags):
+    kernel = "template <class T> __global__ void %s(T* out) { *out = blockIdx.x + threadIdx.x; }\n"
+    project.write(
+        "plain.h", "inline __device__ int block() { return blockIdx.x; }\n" + kernel % "a"
+    )
+    launches = "void launch(int* out) { a<<<1, 1>>>(out); b<<<1, 1>>>(out); }"
+    opening = '#include <hip/hip_runtime.h>\n#include "plain.h"\n'
+    source = project.write("k.cpp", opening + kernel % "b" + launches)
+    done = project.build("-c", source, *flags, HIT_PRECOMPILE_AT_ONCE="1", HIPCC_VERBOSE="1")
+    assert uses_precompiled_header(done)
+    assert "-preamble-bytes" in done.stderr.splitlines()[-1]
+
+
+def test_only_a_compilation_without_precompiled_headers_fails(project, tmp_path):
+    variables = {"XDG_CACHE_HOME": str(tmp_path / "own"), "HIT_PRECOMPILE_AT_ONCE": "1"}
+    project.write("k.cpp", "#warning said once\n__global__ void k() { undeclared(); }")
+    done = project.run(project.hipcc, "--genco", "k.cpp", **variables)
+    assert done.returncode == 1
+    assert done.stderr.count("warning: said once") == done.stderr.count("error: use of") == 1
+
+    (header,) = (tmp_path / "own").rglob("*.pch")
+    header.write_bytes(b"damaged")
+    project.write("k.cpp", "#warning said once\n__global__ void k() {}")
+    said = project.build("--genco", "k.cpp", **variables).stderr
+    assert said.count("warning: said once") == 1 and "error" not in said
+
+
 def test_an_unusable_cache_only_costs_time(project):
     project.write("k.cpp", "__global__ void k() {}")
     project.build("--genco", "k.cpp", "-o", "k.code", XDG_CACHE_HOME=str(project.write("file", "")))

@@ -185,21 +185,21 @@ def test_a_header_that_would_not_survive_is_read_afresh(quick, header, rest):
     quick.headers_used("k.cpp")
 
 
-def test_only_the_layers_from_an_edited_header_up_are_made_again(quick):
-    def layers_made():
-        return sum("-emit-pch" in each for each in quick.commands("k.cpp", "-o", "out"))
+def test_all_of_an_opening_is_precompiled_once_its_source_is_edited(quick):
+    def made_after_edit(value):
+        opening = '#include "lower.h"\n#include "value.h"\n#include <last.h>\n'
+        quick.write("k.cpp", f"{opening}{KERNEL}int edit = {value};\n")
+        commands = quick.commands("k.cpp", "-o", "out")
+        skipped = re.findall(r"-preamble-bytes=(\d+)", commands[-1])
+        return sum("-emit-pch" in each for each in commands), skipped == [str(len(opening))]
 
     quick.write("second/lower.h", "#define VALUE 2\n")
     quick.write("second/last.h", "")
-    quick.write("k.cpp", '#include "lower.h"\n#include "value.h"\n#include <last.h>\n' + KERNEL)
-    assert [layers_made() for _ in range(3)] == [0, 4, 0]
-    for name, text, count in [
-        ("second/last.h", "#define value() 7\n", 1),
-        ("second/value.h", HEADER % 3 + "\n", 2),
-        ("first/lower.h", "#define VALUE 4\n", 3),
-    ]:
+    made = [made_after_edit(value) for value in (1, 1, 1, 2, 3)]
+    assert made == [(0, False), (2, False), (0, False), (1, True), (0, True)]
+    for name, text in [("second/last.h", "#define value() 7\n"), ("first/lower.h", "")]:
         quick.write(name, text)
-        assert layers_made() == count
+        assert made_after_edit(3) == (1, True)
         assert quick.headers_used("k.cpp") == 1
 
 
