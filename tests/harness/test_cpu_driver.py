@@ -244,7 +244,9 @@ def test_coordinates_work_in_a_template_after_two_headers_that_use_them(project,
     launches = "void launch(int* out) { a<<<1, 1>>>(out); b<<<1, 1>>>(out); }"
     opening = '#include <hip/hip_runtime.h>\n#include "plain.h"\n'
     source = project.write("k.cpp", opening + kernel % "b" + launches)
-    done = project.build("-c", source, *flags, HIT_PRECOMPILE_AT_ONCE="1", HIPCC_VERBOSE="1")
+    done = project.build(
+        "-std=c++17", "-c", source, *flags, HIT_PRECOMPILE_AT_ONCE="1", HIPCC_VERBOSE="1"
+    )
     assert uses_precompiled_header(done)
     assert "-preamble-bytes" in done.stderr.splitlines()[-1]
 

@@ -190,7 +190,7 @@ def test_all_of_an_opening_is_precompiled_once_its_source_is_edited(quick):
         opening = '#include "lower.h"\n#include "value.h"\n#include <last.h>\n'
         quick.write("k.cpp", f"{opening}{KERNEL}int edit = {value};\n")
         commands = quick.commands("k.cpp", "-o", "out")
-        skipped = re.findall(r"-preamble-bytes=(\d+)", commands[-1])
+        skipped = re.findall(r"-preamble-bytes=(\d+)", " ".join(commands))
         return sum("-emit-pch" in each for each in commands), skipped == [str(len(opening))]
 
     quick.write("second/lower.h", "#define VALUE 2\n")
