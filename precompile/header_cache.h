@@ -2,8 +2,6 @@
 // from, and it appears whole or not at all, so any number of compilers can share the cache.
 #pragma once
 
-#include <optional>
-
 #include "files.h"
 
 namespace hit {
@@ -12,23 +10,30 @@ struct HeaderRecipe {
   Strings clang;  // the driver or `clang -cc1`, with its flags but without input or output
   Strings search_dirs;
   std::string working_dir;  // empty unless it matters
-  std::string text;
+  // Ever longer starts of the source. The first is empty, and so stands for what clang itself puts
+  // before a source.
+  Strings openings;
+  std::string source, source_text;
 
   // Flags of `clang -cc1`, as `clang` takes them.
   Strings frontend(const Strings& flags) const;
 };
 
 struct CachedHeader {
-  std::string path;
-  std::string origin;  // the cache's own file that it was made from
-  Strings inputs;      // the headers in it
+  Strings layers;  // one or two files, of which clang is given the last
+  Strings inputs;  // the headers in them
+  Strings probed;  // the names that those looked for
   std::string warnings;
+  size_t opening = 0;  // its place in the recipe
+
+  // Whether this is one of the cache's own files that it was made from.
+  bool has_origin(const std::string& path) const;
 };
 
 // Whether this flag of `clang -cc1` is one of the actions that a precompiled header can serve.
 bool asks_for_code(const std::string& flag);
 
-// Nothing if the header can't be made, or isn't yet worth making.
-std::optional<CachedHeader> find_or_build(const HeaderRecipe& recipe, Scratch& scratch);
+// For the longest opening that can be made and is worth making. It has no layers if none is.
+CachedHeader find_or_build(const HeaderRecipe& recipe, Scratch& scratch);
 
 }  // namespace hit

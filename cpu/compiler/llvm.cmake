@@ -5,7 +5,7 @@
 set(HIT_LLVM_CONFIG "" CACHE STRING "The llvm-config to use, if not hipcc's")
 
 # Sets llvm_includes and llvm_libraries, or else llvm_problem.
-function(hit_try_llvm config)
+function(hit_try_llvm config linking)
   macro(ask variable)
     execute_process(COMMAND "${config}" ${ARGN} OUTPUT_VARIABLE ${variable} RESULT_VARIABLE status
                     OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -26,8 +26,9 @@ function(hit_try_llvm config)
     refuse("${llvm_includes} lacks LLVM's headers")
   endif()
 
-  ask(llvm_libraries --link-shared --libfiles)
-  if(NOT status EQUAL 0)
+  if(linking STREQUAL "shared")
+    ask(llvm_libraries --link-shared --libfiles)
+  else()
     ask(archives --link-static --libfiles demangle irreader linker native object passes)
     string(REPLACE ".a /" ".a;/" llvm_libraries "${archives}")
     ask(system_libraries --link-static --system-libs)
@@ -42,10 +43,15 @@ function(hit_try_llvm config)
     endforeach()
   endif()
 
-  # The name of a function that returns a std::string tells one C++ library from another.
+  # The name of a function that returns a std::string tells one C++ library from another. The
+  # passes bring in most of the archives, and so show what those lack.
+  set(probe [[
+    #include <llvm-c/Transforms/PassBuilder.h>
+    #include <llvm/Support/Errno.h>
+    int main() { return llvm::sys::StrError(1).empty() && LLVMRunPasses(0, "", 0, 0); }
+  ]])
   try_compile(links
-    SOURCE_FROM_CONTENT llvm_probe.cpp
-      "#include <llvm/Support/Errno.h>\nint main() { return llvm::sys::StrError(1).empty(); }\n"
+    SOURCE_FROM_VAR llvm_probe.cpp probe
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${llvm_includes}"
     LINK_LIBRARIES ${llvm_libraries} Threads::Threads
     OUTPUT_VARIABLE output NO_CACHE)
@@ -57,11 +63,19 @@ function(hit_try_llvm config)
   return(PROPAGATE llvm_includes llvm_libraries llvm_problem)
 endfunction()
 
+# Loading the shared library takes five times as long as starting a program with the archives.
+macro(hit_try_both_linkings config)
+  hit_try_llvm("${config}" static)
+  if(llvm_problem)
+    hit_try_llvm("${config}" shared)
+  endif()
+endmacro()
+
 if(HIT_LLVM_CONFIG)
-  hit_try_llvm("${HIT_LLVM_CONFIG}")
+  hit_try_both_linkings("${HIT_LLVM_CONFIG}")
   set(first_problem "${llvm_problem}")
 else()
-  hit_try_llvm("${HIT_LLVM_TOOLS_DIR}/llvm-config")
+  hit_try_both_linkings("${HIT_LLVM_TOOLS_DIR}/llvm-config")
   set(first_problem "${llvm_problem}")
   math(EXPR last "${HIT_CLANG_VERSION} + 8")
   foreach(version RANGE ${HIT_CLANG_VERSION} ${last})
@@ -69,7 +83,7 @@ else()
   endforeach()
   foreach(config IN LISTS other_configs ITEMS llvm-config)
     if(llvm_problem)
-      hit_try_llvm(${config})
+      hit_try_both_linkings(${config})
     endif()
   endforeach()
 endif()
@@ -82,4 +96,5 @@ endif()
 add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE "${llvm_includes}")
 target_compile_options(llvm INTERFACE -fno-rtti)
+target_link_options(llvm INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
 target_link_libraries(llvm INTERFACE ${llvm_libraries} Threads::Threads)
