@@ -64,6 +64,10 @@ def missing_standard_headers(source: Source, project: Project) -> Iterator[Findi
     read = [_always_included(each, project) for each in units]
     files = _with_our_headers(units[0], project)
     is_std_open = any(_opens_std(each.code) for each in files)
+    if any(
+        u.path.suffix == ".c" and "stdbool.h" not in r for u, r in zip(units, read, strict=True)
+    ):
+        yield from _missing_bool(source, files)
     for header, words in (_OF_C | _OF_CXX).items():
         enough = {header, *_ALSO_BROUGHT_BY.get(header, ())}
         if all(enough & each for each in read) or (
@@ -86,6 +90,20 @@ def missing_standard_headers(source: Source, project: Project) -> Iterator[Findi
             message = f"{code.word(first)} needs <{header}>, which HIP's headers no longer include"
             edits = (at_the_top(source, text),)
             yield Finding(source, code.tokens[first].start, message, "include it", edits)
+
+
+def _missing_bool(source: Source, files: list[Source]) -> Iterator[Finding]:
+    """For a file that is read as C."""
+    code = source.code
+    is_its_own = any(
+        "bool" in each.code.macros
+        or any(each.code.word(i + 1) == ";" for i in each.code.find("bool"))
+        for each in files
+    )
+    if (uses := code.find("bool")) and not is_its_own:
+        message = "in C, bool needs <stdbool.h>, which HIP's headers no longer include"
+        edits = (at_the_top(source, "#include <stdbool.h>"),)
+        yield Finding(source, code.tokens[uses[0]].start, message, "include it", edits)
 
 
 @cache

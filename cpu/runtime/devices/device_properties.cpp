@@ -9,6 +9,10 @@
 #include "runtime/devices/acting_gpu.h"
 #include "runtime/devices/device.h"
 
+#ifdef HIT_DECLARES_hipGetDevicePropertiesR0000
+#include <hip/hip_deprecated.h>
+#endif
+
 using namespace hit::runtime;
 
 namespace {
@@ -62,15 +66,14 @@ void add_cuda_properties(const Device& device, hipDeviceProp_t& p) {
 }
 #endif
 
-hipDeviceProp_t properties_of(const Device& device) {
+// The fields that every version's structure has.
+template <class Properties>
+Properties common_properties(const Device& device) {
   namespace exec = hit::exec;
   const hit::Gpu& gpu = acting_gpu();
-  hipDeviceProp_t p{};
+  Properties p{};
   std::snprintf(p.name, sizeof p.name, "hit CPU device");
   std::snprintf(p.gcnArchName, sizeof p.gcnArchName, "%s", gpu.name);
-#if HIT_HAS_GCN_ARCH
-  p.gcnArch = gpu.gcn_arch();
-#endif
   p.major = gpu.major;
   p.minor = gpu.minor;
   p.arch = architecture_features();
@@ -105,6 +108,14 @@ hipDeviceProp_t properties_of(const Device& device) {
   for (int& side : p.maxTexture2D) side = kMaxArraySide;
   for (int& side : p.maxTexture3D) side = kMaxArraySide;
   p.textureAlignment = p.texturePitchAlignment = kPitchAlignment;
+  return p;
+}
+
+hipDeviceProp_t properties_of(const Device& device) {
+  auto p = common_properties<hipDeviceProp_t>(device);
+#if HIT_HAS_GCN_ARCH
+  p.gcnArch = acting_gpu().gcn_arch();
+#endif
 #if HIT_HAS_CUDA_DEVICE_PROPERTIES
   add_cuda_properties(device, p);
 #endif
@@ -247,6 +258,21 @@ void copy_text(char* buffer, int capacity, const char* text) {
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   return api([&] { checked(properties) = properties_of(get_device(device)); });
 }
+
+#ifdef HIT_DECLARES_hipGetDevicePropertiesR0000
+hipError_t hipGetDevicePropertiesR0000(hipDeviceProp_tR0000* properties, int device) {
+  return api([&] {
+    checked(properties) = common_properties<hipDeviceProp_tR0000>(get_device(device));
+    properties->gcnArch = acting_gpu().gcn_arch();
+  });
+}
+
+// As in ROCm, dlsym finds HIP 5's function under the name that is now a macro.
+extern "C" hipError_t old_properties(hipDeviceProp_tR0000*, int) asm("hipGetDeviceProperties");
+hipError_t old_properties(hipDeviceProp_tR0000* properties, int device) {
+  return hipGetDevicePropertiesR0000(properties, device);
+}
+#endif
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   return api([&] {
