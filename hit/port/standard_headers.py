@@ -64,9 +64,7 @@ def missing_standard_headers(source: Source, project: Project) -> Iterator[Findi
     read = [_always_included(each, project) for each in units]
     files = _with_our_headers(units[0], project)
     is_std_open = any(_opens_std(each.code) for each in files)
-    if any(
-        u.path.suffix == ".c" and "stdbool.h" not in r for u, r in zip(units, read, strict=True)
-    ):
+    if source.path.suffix == ".c" and "stdbool.h" not in read[0]:
         yield from _missing_bool(source, files)
     for header, words in (_OF_C | _OF_CXX).items():
         enough = {header, *_ALSO_BROUGHT_BY.get(header, ())}
@@ -93,17 +91,16 @@ def missing_standard_headers(source: Source, project: Project) -> Iterator[Findi
 
 
 def _missing_bool(source: Source, files: list[Source]) -> Iterator[Finding]:
-    """For a file that is read as C."""
-    code = source.code
+    """The C file gets the header, also for the headers that it shares with C++."""
+    users = [each.code for each in files if each.code.find("bool")]
     is_its_own = any(
-        "bool" in each.code.macros
-        or any(each.code.word(i + 1) == ";" for i in each.code.find("bool"))
-        for each in files
+        "bool" in code.macros or any(code.word(index + 1) == ";" for index in code.find("bool"))
+        for code in users
     )
-    if (uses := code.find("bool")) and not is_its_own:
+    if users and not is_its_own:
         message = "in C, bool needs <stdbool.h>, which HIP's headers no longer include"
         edits = (at_the_top(source, "#include <stdbool.h>"),)
-        yield Finding(source, code.tokens[uses[0]].start, message, "include it", edits)
+        yield Finding(source, edits[0].start, message, "include it", edits)
 
 
 @cache
