@@ -65,6 +65,8 @@ endfunction()
 
 # Loading the shared library takes five times as long as starting a program with the archives.
 macro(hit_try_both_linkings config)
+  # Linked statically, the program itself doesn't show which LLVM it has.
+  file(WRITE "${PROJECT_BINARY_DIR}/llvm.txt" "${config}\n")
   hit_try_llvm("${config}" static)
   if(llvm_problem)
     hit_try_llvm("${config}" shared)
@@ -98,3 +100,4 @@ target_include_directories(llvm SYSTEM INTERFACE "${llvm_includes}")
 target_compile_options(llvm INTERFACE -fno-rtti)
 target_link_options(llvm INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
 target_link_libraries(llvm INTERFACE ${llvm_libraries} Threads::Threads)
+install(FILES "${PROJECT_BINARY_DIR}/llvm.txt" DESTINATION lib/hit)

@@ -9,7 +9,7 @@ from hit.port import forms
 from hit.port.branches import branch_at
 from hit.port.findings import Finding
 from hit.port.liveness import is_compiled, may_be_compiled
-from hit.port.preamble import at_the_top, is_copied_in
+from hit.port.preamble import at_the_top, before_the_code, is_copied_in
 from hit.port.project import Project, Source
 from hit.port.scopes import is_declared_at, is_on_the_device
 from hit.resources import COMMON
@@ -99,7 +99,7 @@ def _missing_bool(source: Source, files: list[Source]) -> Iterator[Finding]:
     )
     if users and not is_its_own:
         message = "in C, bool needs <stdbool.h>, which HIP's headers no longer include"
-        edits = (at_the_top(source, "#include <stdbool.h>"),)
+        edits = (before_the_code(source, ["#include <stdbool.h>"]),)
         yield Finding(source, edits[0].start, message, "include it", edits)
 
 

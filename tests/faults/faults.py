@@ -199,8 +199,8 @@ FAULTS = [
     Fault(
         "graph-launch-uses-null-stream",
         "runtime/graph_exec.cpp",
-        "submit(*get_stream(stream),",
-        "submit(*get_stream(nullptr),",
+        "submit(*stream, launch);",
+        "submit(*get_stream(nullptr), launch);",
         "graphs",
     ),
     Fault(
@@ -226,9 +226,9 @@ FAULTS = [
     ),
     Fault(
         "ballot-keeps-stale-lanes",
-        "exec/block_run.cpp",
-        "exchange.nonzero = 0;",
-        "exchange.nonzero &= ~group;",
+        "exec/exchange.cpp",
+        "exchange.nonzero = nonzero;",
+        "exchange.nonzero = (exchange.nonzero & ~active) | nonzero;",
         "warp",
     ),
     Fault(

@@ -11,7 +11,7 @@ from hit.scan import language
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SESSIONS = {
-    "README.md": "square.cpp",
+    "README.md": "reverse.cpp",
     "docs/catch2.md": "memory.cc",
     "docs/googletest.md": "scale.cpp",
     "docs/known-failures.md": "old.cpp",
@@ -98,3 +98,10 @@ def test_links_lead_somewhere(page):
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
     assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    named = re.findall(r"`((?:hit|cpu|launcher|cmake|scripts|tests)/[\w./]+)`", page)
+    assert len(named) > 40
+    assert [name for name in named if not (ROOT / name).exists()] == []

@@ -71,7 +71,7 @@ def test_the_cpu_device_runs_a_kernel_with_the_copys_parts(lay_out, layout, tmp_
     rule = subprocess.check_output([toolchain.hipcc, "-M", tmp_path / "k.cpp"], text=True)
     headers = re.findall(r"\S+/hip/hip_runtime\.h", rule)
     assert headers and all(os.path.realpath(each).startswith(str(folder)) for each in headers)
-    takes_the_systems_llvm = b"libLLVM" in subprocess.check_output(["ldd", toolchain.hipcc])
+    takes_the_systems_llvm = str(folder) not in (toolchain.prefix / "lib/hit/llvm.txt").read_text()
     assert takes_the_systems_llvm == (layout != "rocm_6")
 
 

@@ -201,7 +201,7 @@ TEST_F(Memory, AChosenPoolServesItsDeviceUntilItIsDestroyed) {
   properties.location = {hipMemLocationTypeDevice, 0};
   hipMemPool_t pool = nullptr, reported = nullptr, fallback = nullptr;
   EXPECT_OK(hipMemPoolCreate(&pool, &properties));
-  EXPECT_EQ(hipDeviceSetMemPool(1, pool), hipErrorInvalidValue);
+  EXPECT_EQ(hipDeviceSetMemPool(1, pool), hipErrorInvalidDevice);
   EXPECT_OK(hipDeviceSetMemPool(0, pool));
   void* memory = nullptr;
   EXPECT_OK(hipMallocAsync(&memory, 10, nullptr));
