@@ -88,6 +88,9 @@ def has_failed(run: Run, comparison: Comparison | None) -> bool:
 def baselines_for(run: Run, candidates: list[Run]) -> list[Run]:
     """Those of its target and device, or failing that of its target."""
     alike = [each for each in candidates if each.target == run.target]
+    # A folder of baselines may hold the run itself, which only its times tell from an equal one.
+    if run.started or run.build_seconds:
+        alike = [each for each in alike if each != run] or alike
     return [each for each in alike if each.device == run.device] or alike
 
 

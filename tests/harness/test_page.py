@@ -179,3 +179,9 @@ def test_baselines_are_history_too(page):
     page.open(page.results("now.json", ran("flips", 9000, 1)), "--baseline", "days")
     assert page.values(".trends li") == ["flips failed in 2 of 8 runs"]
     assert len(page.values(".rows .strip i")) == 8
+
+
+def test_a_run_in_the_folder_of_baselines_does_not_excuse_its_own_failures(page):
+    write_days(page, 3)
+    assert page.open("days/2.json", "--baseline", "days") == 1
+    assert page.headline == [["bad", "1 test newly failing"]]
