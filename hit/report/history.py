@@ -1,13 +1,13 @@
 """Lines up the runs of one device, and finds the tests that are flaky or slowing over them."""
 
 from collections import defaultdict
-from itertools import groupby
-from statistics import median_low
+from itertools import groupby, pairwise
+from statistics import median, median_low
 from typing import NamedTuple
 
 from hit.report.baseline import Comparison
 from hit.report.changes import Entry, Listing
-from hit.report.results import Measurement, Result, Run, Status
+from hit.report.results import Result, Run, Status
 from hit.report.text import figure_text
 
 MOST_RUNS_SIDE_BY_SIDE = 4
@@ -15,7 +15,7 @@ _FEWEST_RUNS = 3
 _RECENT_RUNS = 3
 _SLOWING_FACTOR = 1.3
 _SLOWING_SECONDS = 0.1
-_DEVIATIONS_OF_NOISE = 3
+_STEPS_OF_NOISE = 3
 
 
 class History(NamedTuple):
@@ -82,9 +82,10 @@ def _slowing(results: list[Result]) -> str:
     if len(times) < _FEWEST_RUNS:
         return ""
     half = len(times) // 2
-    early = Measurement("time", "s", times[:half])
-    before, now = early.median, min(median_low(times[half:][-_RECENT_RUNS:]), times[-1])
-    noise = max(_SLOWING_SECONDS, _DEVIATIONS_OF_NOISE * early.deviation)
+    before, now = median(times[:half]), min(median_low(times[half:][-_RECENT_RUNS:]), times[-1])
+    # From run to run, since the spread around a median would take a steady rise for noise.
+    steps = [abs(later - earlier) for earlier, later in pairwise(times[:half])]
+    noise = max(_SLOWING_SECONDS, _STEPS_OF_NOISE * median(steps or [0]))
     if now < _SLOWING_FACTOR * before or now - before <= noise:
         return ""
     return f"from {figure_text(before)} s to {figure_text(now)} s"

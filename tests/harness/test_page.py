@@ -185,3 +185,9 @@ def test_a_run_in_the_folder_of_baselines_does_not_excuse_its_own_failures(page)
     write_days(page, 3)
     assert page.open("days/2.json", "--baseline", "days") == 1
     assert page.headline == [["bad", "1 test newly failing"]]
+
+
+def test_a_steady_rise_over_a_week_is_slowing(page):
+    write_days(page, 7)
+    page.open("days")
+    assert "creeps from 1.25 s to 2.25 s" in page.values(".trends li")
