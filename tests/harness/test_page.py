@@ -191,3 +191,18 @@ def test_a_steady_rise_over_a_week_is_slowing(page):
     write_days(page, 7)
     page.open("days")
     assert "creeps from 1.25 s to 2.25 s" in page.values(".trends li")
+
+
+def test_a_filter_holds_where_no_test_matches_it(page):
+    write_days(page, 6)
+    page.open("days")
+    page.press("failed")
+    assert page.names == ["flips"]
+    page.find(".trends .history .good").click()
+    assert page.values(".head .verdict") == ["cpu-1"]
+    assert page.names == [] and page.values("[aria-pressed=true]") == ["failed"]
+    page.visit(f"{page.browser.current_url.partition('#')[0]}#since=mended")
+    page.wait_for(lambda: page.values("[aria-pressed=true]") == ["mended"])
+    assert page.names == []
+    page.press("mended")
+    assert len(page.names) == 3

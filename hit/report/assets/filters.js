@@ -14,7 +14,8 @@ const FILTER_KINDS = [
     key: "since",
     title: "Since the baseline",
     toneOf: (title) =>
-      report.runs.flatMap((run) => run.baseline?.changes ?? []).find((c) => c.title === title).tone,
+      gathered(report.runs, (run) => run.baseline?.changes).find((c) => c.title === title)?.tone ??
+      "idle",
     isPossible: report.runs.some((run) => run.baseline),
     valuesOf: (test, scope) => changesOf(test, scope).map((change) => change.title),
   },
@@ -50,7 +51,7 @@ const FILTER_KINDS = [
     isPossible: report.runs.some((run) => run.tests.some((result) => result.is_cut)),
     valuesOf: (test, scope) => (isCut(test, scope) ? ["cut"] : []),
   },
-].filter((kind) => kind.isPossible);
+];
 const FILTER_KEYS = ["on", ...FILTER_KINDS.map((kind) => kind.key)];
 
 class Filters {
@@ -68,6 +69,13 @@ class Filters {
 
   get columns() {
     return this.#columns;
+  }
+
+  get hasEveryChosenChip() {
+    const chipsOf = (key) => this.#kinds.find((kind) => kind.key === key)?.chips ?? [];
+    return FILTER_KINDS.every(({ key }) =>
+      address.all(key).every((value) => chipsOf(key).some((each) => each.value === value)),
+    );
   }
 
   // The columns that the search and the other filters look at.
@@ -101,12 +109,13 @@ class Filters {
     return tests.filter((_, index) => kinds.every((kind) => kind.admits(index)));
   }
 
+  // A chosen value keeps its button where no test has it, or the list would seem to match it.
   #chipsOf(kind) {
-    const found = new Set(
-      gathered(allTests, (test) => kind.valuesOf(test, this.#columns, this.#columns)),
-    );
-    const values = kind.order?.filter((value) => found.has(value)) ?? [...found].sort();
-    return values
+    const valuesOf = (test) => kind.valuesOf(test, this.#columns, this.#columns);
+    const found = new Set(kind.isPossible ? gathered(allTests, valuesOf) : []);
+    for (const value of address.all(kind.key)) found.add(value);
+    const known = kind.order?.filter((value) => found.has(value)) ?? [];
+    return [...new Set([...known, ...[...found].sort()])]
       .sort((a, b) => TONES.indexOf(kind.toneOf(a)) - TONES.indexOf(kind.toneOf(b)))
       .map((value) => chip(kind.key, value, kind.toneOf(value)));
   }

@@ -10,7 +10,8 @@ function showTest(name) {
 
 function update() {
   const runs = report.columns.map(shownRun);
-  const isRebuilt = runs.some((run, index) => run !== shownRuns[index]);
+  const isRebuilt =
+    runs.some((run, index) => run !== shownRuns[index]) || !testList.hasEveryChosenFilter;
   if (isRebuilt) build((shownRuns = runs));
   testList.update();
   // A bar of a test's history chooses a run, and that test must stay in view.

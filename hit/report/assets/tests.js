@@ -71,6 +71,10 @@ class TestList {
 
   static #NO_QUESTION = Object.fromEntries(["q", ...FILTER_KEYS].map((key) => [key, ""]));
 
+  get hasEveryChosenFilter() {
+    return this.#filters.hasEveryChosenChip;
+  }
+
   update() {
     const question = JSON.stringify(["q", "order", ...FILTER_KEYS].map((key) => address.all(key)));
     if (question !== this.#question) {
