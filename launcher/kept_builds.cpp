@@ -78,6 +78,10 @@ bool is_users_file(const Fact& fact, const Step& step) {
          fact.subject != step.description() && fs::is_regular_file(fact.subject, ignored);
 }
 
+bool asks_the_time(const std::string& text) {
+  return contains(text, {"__DATE__", "__TIME__", "__TIMESTAMP__"});
+}
+
 // Anything more that it wrote would be missing, and a date would be that of another build.
 bool can_be_kept(const Step& step, const Facts& facts) {
   const auto is_in_the_way = [&](const Fact& fact) {
@@ -85,10 +89,9 @@ bool can_be_kept(const Step& step, const Facts& facts) {
       return fact.subject != step.output && !is_incidental(fact.subject, fact.current_stamp());
     }
     return fact.kind == Kind::remnant ||
-           (is_users_file(fact, step) &&
-            contains(read_file(fact.subject), {"__DATE__", "__TIME__", "__TIMESTAMP__"}));
+           (is_users_file(fact, step) && asks_the_time(read_file(fact.subject)));
   };
-  return step.created_paths() == Strings{step.output} &&
+  return !asks_the_time(step.command) && step.created_paths() == Strings{step.output} &&
          fs::is_regular_file(fs::symlink_status(step.output)) &&
          std::none_of(facts.begin(), facts.end(), is_in_the_way);
 }

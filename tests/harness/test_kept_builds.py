@@ -200,6 +200,7 @@ def test_a_large_tool_is_known_by_its_bytes(first, tmp_path):
 
 def test_a_step_with_a_date_or_a_second_output_runs_again(first):
     first.program("dated", f"{value(1)}const char* date = __DATE__;\n")
+    first.program("stamped", value(1), "BUILD_CMD: %t %cc -DSTAMP=__DATE__ %S/%s -o %T/%t")
     first.program("listed", value(1), "BUILD_CMD: %t %cc %S/%s -MD -MF %T/%t.d -o %T/%t")
     first.run()
     shutil.rmtree(first.hit.build)

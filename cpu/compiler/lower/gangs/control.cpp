@@ -191,6 +191,7 @@ Function* make_gang_function(Function& kernel, const GangTarget& target) {
   kernel.setSubprogram(nullptr);
   // The code generator would otherwise estimate a vector's quotients under -ffast-math.
   function->addFnAttr("reciprocal-estimates", "none");
+  function->addFnAttr("unsafe-fp-math", "false");
   if (target.has_avx512) {
     function->addFnAttr("target-cpu", "x86-64-v4");
     function->addFnAttr("min-legal-vector-width", "512");
