@@ -88,6 +88,23 @@ const Loop* loop_awaiting(Instruction& read, const Influence& influence, const L
                                                                                     : nullptr;
 }
 
+bool is_idle_wait(Instruction& read, const LoopInfo& loops) {
+  if (loops.getLoopFor(read.getParent()) == nullptr) return false;
+  const Loop* loop = loop_awaiting(read, influence_of(read), loops);
+  return loop != nullptr && only_passes_time(*loop);
+}
+
+// The optimiser puts a copy of a loop's test before the loop, which may be all that ever runs.
+bool is_first_test_of_idle_wait(Instruction& read, const LoopInfo& loops) {
+  auto* load = dyn_cast<LoadInst>(&read);
+  if (load == nullptr || isa<ConstantData>(load->getPointerOperand())) return false;
+  return any_of(load->getPointerOperand()->users(), [&](User* user) {
+    auto* twin = dyn_cast<LoadInst>(user);
+    return twin != nullptr && twin != load && twin->getDebugLoc() == load->getDebugLoc() &&
+           twin->getFunction() == load->getFunction() && is_idle_wait(*twin, loops);
+  });
+}
+
 // As in `old = *p` before a loop of atomicCAS, or `if (v > *p) atomicMax(p, v)`. An outdated value
 // does no harm there.
 bool prepares_atomic_update(const Instruction& instruction, const DominatorTree& dominators) {
@@ -195,16 +212,13 @@ uint16_t access_flags(Instruction& instruction, const DominatorTree& dominators,
   if (flags == 0 && side == Side::kDevice && prepares_atomic_update(instruction, dominators)) {
     return Access::kAtomic;
   }
-  if (flags == 0 &&
-      (side == Side::kDevice || loops.getLoopFor(instruction.getParent()) == nullptr)) {
-    return flags;
+  if (flags == 0) {
+    const bool waits = side == Side::kHost && (is_idle_wait(instruction, loops) ||
+                                               is_first_test_of_idle_wait(instruction, loops));
+    return waits ? Access::kVolatile | Access::kLearns | Access::kPolls | Access::kSpins : 0;
   }
   const Influence influence = influence_of(instruction);
   const Loop* loop = loop_awaiting(instruction, influence, loops);
-  if (flags == 0) {
-    if (loop == nullptr || !only_passes_time(*loop)) return flags;
-    flags = Access::kVolatile;
-  }
   flags |= Access::kLearns;
   if (loop != nullptr && may_wait_for_others(instruction, flags))
     return flags | Access::kPolls | Access::kSpins;

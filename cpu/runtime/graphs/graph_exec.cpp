@@ -77,7 +77,7 @@ std::vector<size_t> running_order(const std::vector<Step>& steps) {
 
 std::shared_ptr<Sequence> in_order(const std::vector<Step>& steps,
                                    const std::vector<size_t>& order) {
-  const auto sequence = std::make_shared<Sequence>(hipGraphNodeTypeGraph);
+  auto sequence = std::make_shared<Sequence>(hipGraphNodeTypeGraph);
   std::vector<size_t> position_of(steps.size());
   for (const size_t i : order) {
     position_of[i] = sequence->parts.size();

@@ -154,6 +154,7 @@ void polling(bool fixed) {
   napOnHost();
   data[0] = 1;
   __atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+  napOnHost();  // The answer may then be there at the first look.
   while (flags[1] == 0) usleep(100);
   std::printf("%.0d", data[1] / 2);  // polled
 }
