@@ -9,6 +9,15 @@ from typing import ClassVar
 
 from hit import resources
 from hit.errors import HitError
+from hit.platforms.installation import find_installation
+
+_HALF_ARGUMENTS = "-fallow-half-arguments-and-returns"
+_FIRST_LLVM_WITHOUT_THAT_FLAG = 16
+
+
+def _allows_half_arguments() -> bool:
+    llvm = find_installation().llvm
+    return llvm is not None and llvm.major >= _FIRST_LLVM_WITHOUT_THAT_FLAG
 
 
 @dataclass
@@ -95,10 +104,15 @@ class Toolchain:
 
     def adapt(self, words: Sequence[str], headers: Collection[str]) -> Adapted:
         """`headers` are the names that the sources include."""
+        adapted = Adapted(list(words))
         if "-lhiprtc" in words and not (self.library_folder / "libhiprtc.so").exists():
-            kept = [word for word in words if word != "-lhiprtc"]
-            return Adapted(kept, ["dropped -lhiprtc: this HIP has hipRTC in its runtime"])
-        return Adapted(list(words))
+            adapted.words = [word for word in words if word != "-lhiprtc"]
+            adapted.changes.append("dropped -lhiprtc: this HIP has hipRTC in its runtime")
+        while _HALF_ARGUMENTS in adapted.words[1:] and _allows_half_arguments():
+            at = adapted.words.index(_HALF_ARGUMENTS, 1)
+            del adapted.words[at - (adapted.words[at - 1] == "-Xclang") : at + 1]
+            adapted.changes.append(f"dropped {_HALF_ARGUMENTS}: this clang always allows them")
+        return adapted
 
     def from_cmake(self, words: list[str]) -> list[str]:
         """Flags and libraries that CMake wrote for a C++ compiler, as hipcc takes them."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from hit.port import forms
 from hit.port.findings import Edit, Finding
@@ -28,7 +27,6 @@ def old_directives(source: Source, project: Project) -> Iterator[Finding]:
         yield from _platform_macros(source, directive)
         if directive.kind in language.BUILDS:
             yield from _flags(source, directive)
-            yield from _clang_flags(source, directive)
             yield from _unlinked_hiprtc(source, directive, project)
 
 
@@ -92,14 +90,6 @@ def _flags(source: Source, directive: Directive) -> Iterator[Finding]:
             if (at := word.raw.find(old)) >= 0:
                 edit = Edit(start + at, start + at + len(old), new)
                 yield Finding(source, edit.start, f"{old} is an old name", f"write {new}", (edit,))
-
-
-def _clang_flags(source: Source, directive: Directive) -> Iterator[Finding]:
-    for first, second in pairwise(_words_of(directive)):
-        if first.raw == "-Xclang" and second.raw in forms.FLAGS_OF_OLD_CLANG:
-            edits = (delete_word(source, first), delete_word(source, second))
-            message = f"clang no longer knows {second.raw}"
-            yield Finding(source, source.offset(second.place), message, "drop it", edits)
 
 
 def _unlinked_hiprtc(source: Source, directive: Directive, project: Project) -> Iterator[Finding]:

@@ -59,8 +59,6 @@ FLAGS = {
     "-lhip_hcc": "-lamdhip64",
     **dict.fromkeys(("-lhip_device", "-lhc_am", "-lmcwamp", "-hc"), ""),
 }
-FLAGS_OF_OLD_CLANG = ("-fallow-half-arguments-and-returns",)
-"""They follow -Xclang. HIP has needed none of them since before 5.2."""
 PARTS_OF_FLAGS = {"libhip_hcc.so": "libamdhip64.so", "--amdgpu-target=": "--offload-arch="}
 
 _PUBLIC_HEADERS = (

@@ -194,3 +194,10 @@ def test_a_command_is_not_rerun_for_the_files_that_it_writes(hit, tree):
     for _ in range(2):
         assert hit.run(tree).status == 0
     assert sorted(log.read_text().split()) == ["a", "b"]
+
+
+def test_a_flag_that_only_an_old_clang_needs_suits_any(hit, tree):
+    build = "BUILD: %t %s CLANG_OPTIONS -Xclang -fallow-half-arguments-and-returns"
+    body = "float wide(__fp16 x) { return x; }\nint main() { return wide(2) != 2; }\n"
+    tree.source("half.cpp", build, "TEST: %t EXPECT_EXIT 0", body=body)
+    assert hit.run(tree).verdicts == {"half": "passed"}

@@ -185,12 +185,12 @@ def test_a_header_gets_the_standard_headers_that_its_includers_lack(hit, tree):
     assert header.read_text().startswith("#include <string.h>\nint n")
 
 
-def test_c_gets_its_bool_and_loses_a_flag_that_clang_dropped(hit, tree):
+def test_c_gets_its_bool_and_keeps_a_flag_that_an_old_clang_needs(hit, tree):
     old = "BUILD: %t %s CLANG_OPTIONS -g -Xclang -fallow-half-arguments-and-returns"
     source = tree.write("a.c", block(old) + '#include "a.h"\nint main(void) { return f(); }\n')
     tree.write("a.h", HIP + "static bool f(void) { return 0; }\n")
     hit("port", "--write", tree)
-    assert source.read_text().startswith(block("BUILD: %t %s CLANG_OPTIONS -g"))
+    assert source.read_text().startswith(block(old))
     assert '#include <stdbool.h>\n#include "a.h"' in source.read_text()
     assert hit("port", tree).stdout == ""
 
