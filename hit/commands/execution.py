@@ -62,8 +62,7 @@ def execute(
         if request.self_built:
             from hit.selfbuilt.run import SelfBuiltRun
 
-            needs_device = not (config.build_only or config.slurm)
-            machine = prepare(platform, given.wishes, needs_device=needs_device)
+            machine = prepare(platform, given.wishes, needs_device=config.runs_tests_here)
             _lock(question, held)
             own_build = SelfBuiltRun(request.self_built, question, machine)
             agenda = own_build.agenda
@@ -73,7 +72,7 @@ def execute(
             machine.notes.append("this host has no GPU; for the nodes', give --platform and --arch")
         if for_ctest is None and not (config.no_build or own_build):
             configure_own_project(request.build_root)
-        if not (config.build_only or config.slurm):
+        if config.runs_tests_here:
             held.enter_context(driver_held_open(machine.toolchain, machine.devices))
         return _Execution(agenda, machine, config, printers).ending(own_build)
 

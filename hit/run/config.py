@@ -174,6 +174,10 @@ class RunConfig:
         )
 
     @property
+    def runs_tests_here(self) -> bool:
+        return not (self.build_only or self.slurm)
+
+    @property
     def reports(self) -> dict[str, Path]:
         return {form: path for form in REPORTS if (path := getattr(self, form))}
 

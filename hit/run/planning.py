@@ -65,9 +65,7 @@ class Planning:
         self._selection = share_for(config, self._whole)
         outside = errors_outside(self._whole, self.plan)
         self._warn(f"hit: outside the selection: {error}" for error in outside)
-        self._needs_device = bool(self._selection.runnable) and not (
-            config.build_only or config.slurm
-        )
+        self._needs_device = bool(self._selection.runnable) and config.runs_tests_here
         return self._needs_device
 
     def write(self, machine: Machine) -> Workspace:

@@ -47,7 +47,7 @@ class SelfBuiltRun:
             excluded=[],
             notes=[],
             warnings=[],
-            needs_device=not (config.build_only or config.slurm),
+            needs_device=config.runs_tests_here,
             has_tests=True,
             is_all_excluded=False,
             test_list=digest([paths, config.include, config.exclude, config.labels]),
