@@ -113,6 +113,9 @@ class RowLoopBuilder {
       Instruction* copy = builder_.Insert(instruction.clone());
       RemapInstruction(copy, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
       copies[&instruction] = copy;
+      // LLVM would otherwise freeze the comparison itself, which AVX2 does slowly for a vector.
+      if (!isa<ICmpInst>(copy)) continue;
+      for (Use& operand : copy->operands()) operand = IRBuilder<>(copy).CreateFreeze(operand);
     }
     Value* condition = guard->getCondition();
     Value* copy = copies.count(condition) != 0 ? &*copies[condition] : condition;
