@@ -47,12 +47,14 @@ set(gang_sources
     lower/gangs/frames.cpp
     lower/gangs/lanes.cpp
     lower/gangs/leaves.cpp
+    lower/gangs/pinned_waits.cpp
     lower/gangs/plan.cpp
     lower/gangs/prepare.cpp
     lower/gangs/private_memory.cpp
     lower/gangs/shapes.cpp
     lower/gangs/steps.cpp
-    lower/gangs/values.cpp)
+    lower/gangs/values.cpp
+    lower/gangs/waits.cpp)
 add_executable(hipcc ${driver_sources} ${lowering_sources} ${gang_sources})
 
 # LLVM's headers take seconds to parse, so each part is one translation unit. The time of a

@@ -14,7 +14,7 @@ struct Block;
 namespace hit::abi {
 
 // Raise it with any change to this file, to texture.h or to check/abi.h.
-inline constexpr uint64_t kVersion = 6;
+inline constexpr uint64_t kVersion = 7;
 
 // A code object exports its Contents, and a thread-local Thread** for debuggers to follow.
 inline constexpr char kContentsSymbol[] = "__hit_code_object";
@@ -27,7 +27,7 @@ inline constexpr char kBuiltForPrefix[] = "__hit_built_for=";
 inline constexpr char kCoverageVariable[] = "HIT_COVERAGE_DIR";
 
 inline constexpr uint32_t kMaxWaveSize = 64;
-inline constexpr uint32_t kMaxGangSize = 16;
+inline constexpr uint32_t kMaxVectorLanes = 16;  // the words in a vector of AVX-512
 inline constexpr uint32_t kMaxThreadsPerBlock = 1024;
 inline constexpr size_t kMaxSharedBytes = 64 << 10;
 
@@ -90,8 +90,8 @@ struct Site {
 // What the threads that waited together brought to the site.
 struct alignas(64) Exchange {
   // The halves of each lane's operand, or 0 if it isn't active. A gang's vector may overhang.
-  uint32_t low[kMaxWaveSize + kMaxGangSize];
-  uint32_t high[kMaxWaveSize + kMaxGangSize];
+  uint32_t low[kMaxWaveSize + kMaxVectorLanes];
+  uint32_t high[kMaxWaveSize + kMaxVectorLanes];
   uint64_t active;   // a bit for each lane
   uint64_t nonzero;  // the lanes with an operand other than 0
   uint64_t sum;      // at a barrier: of the whole block's operands
@@ -100,15 +100,16 @@ struct alignas(64) Exchange {
 // A gang is some neighbouring threads of one row and one wave, which run as the lanes of a vector.
 // It has one Thread, with its first member's place, and this record opens its frame.
 struct alignas(64) Gang {
-  // What it brings to a vote or a shuffle. The Thread's operand then marks those other than 0.
-  uint32_t low[kMaxGangSize];
-  uint32_t high[kMaxGangSize];
-  // Its latest access, from which the handler of a crash tells the thread. `spaced` is the first
-  // lane's address, with the distance to the next lane's in its top byte; or 0 for `scattered`.
-  uint64_t scattered[kMaxGangSize];
+  // What it brings to a vote or a shuffle, unless it is a whole wave. The Thread's operand then
+  // marks those other than 0.
+  uint32_t low[kMaxVectorLanes];
+  uint32_t high[kMaxVectorLanes];
+  uint64_t members;  // a bit for each
+  uint64_t active;   // those that take part in its latest access, or in a wait
+  // That access, from which the handler of a crash tells the thread. `spaced` is the first lane's
+  // address, with the distance to the next lane's in its top byte; or 0 for `scattered`.
   uint64_t spaced;
-  uint32_t members;  // a bit for each
-  uint32_t active;   // those that take part in that access, or in a wait
+  alignas(64) uint64_t scattered[kMaxWaveSize];  // a smaller gang's frame has only its own
 
   static constexpr int kDistanceShift = 56;
 };
@@ -172,6 +173,8 @@ struct KernelRecord {
   uint64_t frame_bytes;  // of each gang
   uint64_t argument_count;
   const uint64_t (*arguments)[2];  // offset and size
+  // The same kernel with one gang for each wave, or null. Each wave must lie within one row.
+  const KernelRecord* by_whole_waves;
 };
 
 struct GlobalRecord {

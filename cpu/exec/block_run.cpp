@@ -20,6 +20,10 @@ constexpr uint32_t kPollsBeforeOthersRun = 256;
 constexpr uint32_t kPollsPerStall = 4 * kPollsBeforeOthersRun;  // for each wave
 constexpr uint32_t kStepsPerTurn = 64;
 
+// A masked access is very slow if an inactive lane's page isn't there, as with `sums[self - step]`.
+// So this much is in memory before the shared memory.
+constexpr size_t kMarginBytes = 4096;
+
 [[gnu::tls_model("initial-exec")]] thread_local abi::Thread* running_lane = nullptr;
 
 bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
@@ -29,13 +33,14 @@ bool is_poll(Wait wait) { return wait == Wait::kPoll || wait == Wait::kIdle; }
 Lane* current_lane() { return static_cast<Lane*>(running_lane); }
 
 BlockRun::BlockRun(FiberPool& fibers) : fibers_(fibers) {
-  block_.shared = reserve_pages(kSharedReservation);
+  block_.shared = reserve_pages(kMarginBytes + kSharedReservation) + kMarginBytes;
+  block_.shared[-1] = 0;
 }
 
 void BlockRun::join(GridState& grid) {
   grid_ = &grid;
   const Launch& launch = grid.launch;
-  kernel_ = launch.kernel->record;
+  kernel_ = &form_for(launch);
   if (is_debugged()) show_to_debugger(*launch.kernel, &running_lane);
   const MultiGrid* grids = launch.multi_grid;
   const Dim3 last = launch.last_block_size();
@@ -67,7 +72,10 @@ BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
   return on_own_fiber<&BlockRun::run_rows>();
 }
 
+// Nothing here or in lay_out_lanes() may read as one vector what was stored in parts. That would
+// wait for all the stores of the block before.
 void BlockRun::enter_block(uint64_t number) {
+  is_whole_ = true;
   for (int axis = 0; axis < 3; ++axis) {
     const uint32_t blocks = block_.grid_size[axis];
     const uint64_t rest = number < blocks ? 0 : number / blocks;
@@ -75,6 +83,7 @@ void BlockRun::enter_block(uint64_t number) {
     number = rest;
     const bool is_last = block_.index[axis] == blocks - 1;
     block_.size[axis] = is_last ? block_.last_size[axis] : block_.full_size[axis];
+    is_whole_ &= block_.size[axis] == block_.full_size[axis];
   }
   if (block_.checks != nullptr) check::block_started(*block_.checks, block_);
 }
@@ -147,9 +156,8 @@ BlockRun::Status BlockRun::start_threads() {
 
 // One block of a grid leaves its lanes, and their frames, to the next of the same shape.
 void BlockRun::lay_out_lanes() {
-  const bool is_whole = std::equal(block_.size, block_.size + 3, block_.full_size);
-  if (is_whole && laid_out_for_ == grid_->serial_number) return;
-  laid_out_for_ = is_whole ? grid_->serial_number : 0;
+  if (is_whole_ && laid_out_for_ == grid_->serial_number) return;
+  laid_out_for_ = is_whole_ ? grid_->serial_number : 0;
   const auto [width, height, depth] = block_.size;
   const uint32_t wave_size = block_.wave_size;
   const uint32_t most = kernel_->gang_size == 0 || is_debugged() ? 1 : kernel_->gang_size;
@@ -186,7 +194,7 @@ void BlockRun::give_gangs_frames() {
     Lane& lane = lanes_[i];
     lane.frame = allocate_frame(i, kernel_->frame_bytes, alignof(abi::Gang));
     abi::Gang& gang = gang_of(lane);
-    gang.members = gang.active = bit(end - lane.place.rank) - 1;
+    gang.members = gang.active = lowest_lanes(end - lane.place.rank);
   }
 }
 
@@ -235,8 +243,7 @@ bool BlockRun::can_run_together() const {
 
 // Does what a turn of each wave would, and goes on through each barrier that all come straight to.
 void BlockRun::run_together() {
-  abi::Turn turn{
-      lanes_.data(), sizeof(Lane), ~uint64_t{0} >> (64 - lanes_.size()), &running_lane, 0, 0};
+  abi::Turn turn{lanes_.data(), sizeof(Lane), lowest_lanes(lanes_.size()), &running_lane, 0, 0};
   for (;;) {
     kernel_->resume(&turn);
     const abi::Site* site = lanes_[0].site;

@@ -61,7 +61,7 @@ std::string describe_protection_fault([[maybe_unused]] const ucontext_t& context
 }
 
 std::string describe_illegal_instruction(const Lane& lane) {
-  const bool lacks_vectors = lane.run->launch().kernel->record->gang_size == abi::kMaxGangSize &&
+  const bool lacks_vectors = lane.run->launch().kernel->record->gang_size == abi::kMaxVectorLanes &&
                              !__builtin_cpu_supports("avx512vl");
   return lacks_vectors ? "AVX-512, which this processor lacks (compile with --hit-vectors=avx2),"
                        : "illegal instruction";

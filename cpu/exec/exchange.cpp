@@ -27,7 +27,7 @@ template <uint32_t kGangSize>
     const uint32_t first = lane.place.rank - gangs[0].place.rank;
     copy(exchange.low + first, gang_of(lane).low);
     copy(exchange.high + first, gang_of(lane).high);
-    active |= uint64_t{gang_of(lane).active} << first;
+    active |= gang_of(lane).active << first;
     nonzero |= lane.operand << first;
   }
   exchange.active = active;

@@ -1,6 +1,7 @@
 #include "exec/gang.h"
 
 #include "exec/block_run.h"
+#include "exec/debugger.h"
 
 namespace hit::exec {
 namespace {
@@ -18,6 +19,16 @@ bool is_canonical(uint64_t address) { return (address + (uint64_t{1} << 47)) >> 
 
 }  // namespace
 
+const abi::KernelRecord& form_for(const Launch& launch) {
+  const abi::KernelRecord& record = *launch.kernel->record;
+  if (record.by_whole_waves == nullptr || is_debugged()) return record;
+  const bool is_one_row = launch.block.count() == launch.block.x;
+  const uint32_t wave_size = launch.kernel->gpu->wave_size;
+  const bool rows_end_with_waves =
+      launch.block.x % wave_size == 0 && launch.last_block_size().x % wave_size == 0;
+  return is_one_row || rows_end_with_waves ? *record.by_whole_waves : record;
+}
+
 abi::Place place_of(const Lane& lane) {
   abi::Place place = lane.place;
   if (lane.run->launch().kernel->record->gang_size == 0) return place;
@@ -32,7 +43,7 @@ abi::Place place_of(const Lane& lane) {
 void single_out_faulting_thread(abi::Gang& gang, const void* address) {
   const auto fault = reinterpret_cast<uintptr_t>(address);
   const uint64_t page = fault & -kSmallestPageBytes;
-  uint32_t starts_in_page = 0, reaches_page = 0, is_wild = 0;
+  uint64_t starts_in_page = 0, reaches_page = 0, is_wild = 0;
   uint64_t least_gap = kSmallestPageBytes;
   for_each_lane(gang.active, [&](uint32_t i) {
     const uint64_t own = address_of(gang, i);
@@ -43,7 +54,7 @@ void single_out_faulting_thread(abi::Gang& gang, const void* address) {
       reaches_page = bit(i);
     }
   });
-  for (const uint32_t suspects : {reaches_page, starts_in_page, is_wild}) {
+  for (const uint64_t suspects : {reaches_page, starts_in_page, is_wild}) {
     if (suspects != 0) gang.active = suspects;
   }
 }

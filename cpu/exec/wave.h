@@ -6,6 +6,7 @@
 namespace hit::exec {
 
 inline uint64_t bit(uint32_t lane) { return uint64_t{1} << lane; }
+inline uint64_t lowest_lanes(uint32_t count) { return ~uint64_t{0} >> (64 - count); }
 inline uint32_t first_lane(uint64_t lanes) { return __builtin_ctzll(lanes); }
 
 template <typename Visit>
@@ -44,7 +45,8 @@ struct Wave {
       {}, {}, abi::in_each_byte(abi::kSetInMemory), 0, abi::in_each_byte(abi::kSetInMemory)};
 
   void reset() {
-    waiting = at_barrier = {};
+    waiting = {};
+    at_barrier = {};
     polls_ahead = 0;
   }
 };

@@ -70,5 +70,7 @@ class Folder:
         dumps = self.path / f"dumps{len(self._programs)}"
         program = self.program(*arguments, f"--hit-dump={dumps}")
         lines = max(dumps.iterdir()).read_text().splitlines()
-        notes = (line.split() for line in lines if line.startswith("; kernel "))
-        return program, {name.rstrip(":"): words for _, _, name, *words in notes}
+        forms = {}
+        for _, _, name, *words in (line.split() for line in lines if line.startswith("; kernel ")):
+            forms.setdefault(name.rstrip(":"), []).extend(words)
+        return program, forms

@@ -7,6 +7,7 @@ from device_programs import PROGRAMS, Folder, output_of, place, run, skip_unless
 from random_kernels import random_program
 
 GANG_SIZES = {"avx512": 16, "avx2": 8}
+WAVE_SIZES = {"gfx906": 64, "gfx1030": 32}
 SEEDS = {"gfx906": range(16), "gfx1030": range(100, 108)}
 
 
@@ -25,6 +26,10 @@ def gangs_among(forms, vectors):
     return {name for name, words in forms.items() if f"gangs-of={GANG_SIZES[vectors]}" in words}
 
 
+def whole_waves_among(forms, gpu="gfx906"):
+    return {name for name, words in forms.items() if f"gangs-of={WAVE_SIZES[gpu]}" in words}
+
+
 def random_source(folder, gpu):
     (folder.path / f"{gpu}.hip").write_text(random_program(SEEDS[gpu]))
     return f"{gpu}.hip", f"--hit-arch={gpu}", f"-I{PROGRAMS}", "-w"
@@ -40,6 +45,8 @@ def on_fibers(folder, gpu):
 def test_random_kernels_give_the_same_as_gangs_and_on_fibers(folder, gpu, vectors):
     program, forms = folder.forms(*random_source(folder, gpu), f"--hit-vectors={vectors}")
     assert len(gangs_among(forms, vectors)) >= 0.75 * len(SEEDS[gpu])
+    if vectors == "avx512":
+        assert len(whole_waves_among(forms, gpu)) >= 0.5 * len(SEEDS[gpu])
     assert output_of(program).splitlines() == on_fibers(folder, gpu)
 
 
@@ -61,10 +68,14 @@ def test_math_functions_are_exact_enough_and_the_same_in_vectors(folder, vectors
     assert max(error for name, error in errors.items() if "builtin" in name) < 0.501, errors
 
 
-@pytest.fixture(scope="module")
-def program(folder, vectors):
-    program, forms = folder.forms(PROGRAMS / "gangs.hip", f"--hit-vectors={vectors}")
+@pytest.fixture(scope="module", params=["avx2", "avx512", "avx512 -DWHOLE_WAVES"])
+def program(folder, request):
+    vectors, *whole_waves = request.param.split()
+    skip_unless_machine_has(vectors)
+    program, forms = folder.forms(PROGRAMS / "gangs.hip", f"--hit-vectors={vectors}", *whole_waves)
     assert set(forms) - gangs_among(forms, vectors) == {"print"}
+    if whole_waves:
+        assert set(forms) - whole_waves_among(forms) == {"print", "splitRows"}
     return program
 
 
@@ -107,6 +118,8 @@ RESULTS = {
     "tickets": [sum(TAKERS)]
     + [sum(t for t in TAKERS if t < thread) * (thread in TAKERS) for thread in range(40)],
     "one-place": [30, 60],
+    "long-rows": [51, 63, 1051, 1063],
+    "short-rows": [1003, 1015, 0],
     "no-barrier": [0] * 64 + [1] * 64,
 }
 

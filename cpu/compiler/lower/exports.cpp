@@ -110,11 +110,13 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels, const Gpu&
   };
 
   std::vector<Constant*> kernel_records;
-  for (const Kernel& kernel : kernels) {
+  StringMap<Constant*> by_whole_waves;
+  const auto record_of = [&](const Kernel& kernel) {
     const uint64_t empty =
         has_no_effect(*kernel.function) ? abi::KernelRecord::kEmpty : uint64_t{0};
     Constant* const none = ConstantPointerNull::get(PointerType::get(context, 0));
-    kernel_records.push_back(ConstantStruct::getAnon(
+    Constant* const other_form = by_whole_waves.lookup(kernel.name);
+    return ConstantStruct::getAnon(
         {add_string(module, kernel.name), kernel.takes_turns() ? none : kernel.function,
          kernel.takes_turns() ? kernel.function : none,
          kernel.resume != nullptr ? kernel.resume : none, number(kernel.flags | empty),
@@ -122,7 +124,16 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels, const Gpu&
          number(kernel.dynamic_shared_offset), number(kernel.max_threads_per_block),
          number(kernel.gang_size), number(kernel.frame_bytes),
          number(kernel.argument_layout.size() / 2),
-         add_constant(module, ConstantDataArray::get(context, kernel.argument_layout))}));
+         add_constant(module, ConstantDataArray::get(context, kernel.argument_layout)),
+         other_form != nullptr ? other_form : none});
+  };
+  for (const Kernel& kernel : kernels) {
+    if (!kernel.runs_whole_waves()) continue;
+    Constant* const record = add_constant(module, record_of(kernel));
+    by_whole_waves[kernel.name] = record;
+  }
+  for (const Kernel& kernel : kernels) {
+    if (!kernel.runs_whole_waves()) kernel_records.push_back(record_of(kernel));
   }
 
   std::vector<Constant*> global_records;
@@ -138,9 +149,10 @@ void add_contents(Module& module, const std::vector<Kernel>& kernels, const Gpu&
   host->setAlignment(Align(alignof(abi::Host)));
   keep(*host);
 
-  Constant* contents = ConstantStruct::getAnon(
-      {number(abi::kVersion), host, number(kernels.size()), add_table(module, kernel_records),
-       number(global_records.size()), add_table(module, global_records)});
+  Constant* contents =
+      ConstantStruct::getAnon({number(abi::kVersion), host, number(kernel_records.size()),
+                               add_table(module, kernel_records), number(global_records.size()),
+                               add_table(module, global_records)});
   auto* symbol = cast<GlobalVariable>(add_constant(module, contents));
   symbol->setName(abi::kContentsSymbol);
   symbol->setLinkage(GlobalValue::ExternalLinkage);

@@ -90,11 +90,6 @@ std::optional<abi::Wait> wait_kind(const Instruction& instruction) {
   return static_cast<abi::Wait>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
 }
 
-const Value* wait_read_by(const LoadInst& load) {
-  const Value* record = getUnderlyingObject(load.getPointerOperand(), /*MaxLookup=*/0);
-  return is_call_to(*record, kWaitMarker) ? record : nullptr;
-}
-
 CallInst* insert_wait(Instruction* before, abi::Wait wait, Value* operand) {
   IRBuilder<> builder(before);
   const FunctionCallee marker = before->getModule()->getOrInsertFunction(

@@ -50,8 +50,6 @@ bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 
 // The kind of wait, if the instruction is one.
 std::optional<abi::Wait> wait_kind(const llvm::Instruction& instruction);
-// The wait whose abi::Exchange the load reads, or null.
-const llvm::Value* wait_read_by(const llvm::LoadInst& load);
 llvm::CallInst* insert_wait(llvm::Instruction* before, abi::Wait wait,
                             llvm::Value* operand = nullptr);
 

@@ -55,7 +55,7 @@ class Lowering {
     step("instrument", [&] { instrument(module, kernels_, options_.checks); });
     step("allocate-shared", [&] { allocate_shared_memory(module, kernels_); });
     step("make-gangs", [&] {
-      if (optimize) make_gangs(module, kernels_, target_);
+      if (optimize) make_gangs(module, kernels_, *gpu_, target_);
     });
     step("order-waits", [&] { order_waits(module, kernels_); });
     step("rotate-loops", [&] {

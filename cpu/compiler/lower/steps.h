@@ -27,6 +27,8 @@ struct Kernel {
   uint64_t dynamic_shared_offset = 0;
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
 
+  // Such a kernel is a second form of an earlier one of its name.
+  bool runs_whole_waves() const { return gang_size > abi::kMaxVectorLanes; }
   // True if it is entered with an abi::Turn.
   bool takes_turns() const { return is_coroutine || gang_size != 0; }
 };
@@ -74,7 +76,8 @@ void instrument(llvm::Module& module, std::vector<Kernel>& kernels, abi::Checks 
 void allocate_shared_memory(llvm::Module& module, std::vector<Kernel>& kernels);
 
 // gangs/steps.cpp: has neighbouring threads run as the lanes of a vector, where they can.
-void make_gangs(llvm::Module& module, std::vector<Kernel>& kernels, const HostTarget& host);
+void make_gangs(llvm::Module& module, std::vector<Kernel>& kernels, const Gpu& gpu,
+                const HostTarget& host);
 
 // wait_order.cpp: makes lanes meet again after branches, and has each wait suspend the thread.
 void order_waits(llvm::Module& module, std::vector<Kernel>& kernels);

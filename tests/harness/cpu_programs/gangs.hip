@@ -17,49 +17,64 @@ T* fenced(size_t count, bool at_end = true) {
   return at_end ? reinterpret_cast<T*>(page + kPage) - count : reinterpret_cast<T*>(page);
 }
 
+// A barrier makes a kernel one for gangs, and a wait within the wave one for whole waves too.
+__device__ void meet() {
+  __syncthreads();
+#ifdef WHOLE_WAVES
+  __builtin_amdgcn_wave_barrier();
+#endif
+}
+
 extern "C" {
 
 __global__ void readRow(int* data, const int* row, int shift, unsigned first) {
-  __syncthreads();
+  meet();
   if (threadIdx.x >= first) data[threadIdx.x] = row[int(threadIdx.x) + shift];
 }
 
 __global__ void writeField(int3* points) {
-  __syncthreads();
+  meet();
   points[threadIdx.x].y = 1;
 }
 
 __global__ void readBackward(int* data, const int* row) {
-  __syncthreads();
+  meet();
   data[threadIdx.x] = row[41 - int(threadIdx.x)];
 }
 
 __global__ void readWild(int* data) {
-  __syncthreads();
+  meet();
   data[threadIdx.x] = data[threadIdx.x == 27 ? 1L << 50 : 100];
 }
 
 __global__ void countAt(int* counts) {
-  __syncthreads();
+  meet();
   atomicAdd(&counts[threadIdx.x], 1);
 }
 
 __global__ void readNull(int* data, const int* nowhere) {
-  __syncthreads();
+  meet();
   if (threadIdx.x % 32 > 20) data[threadIdx.x] = *nowhere;
 }
 
 __global__ void touch(volatile int* row) { [[maybe_unused]] const int unused = row[threadIdx.x]; }
 
 __global__ void copyVectors(float4* to, const float4* from) {
-  __syncthreads();
+  meet();
   if (threadIdx.x > 18) to[threadIdx.x] = from[threadIdx.x];
 }
 
 // The thread that would fault first doesn't divide.
 __global__ void divide(int* data) {
-  __syncthreads();
+  meet();
   if (threadIdx.x != 3) data[threadIdx.x] = 100 / (int(threadIdx.x) % 19 - 3);
+}
+
+// Each thread gets the place of the one whose rank is 20 higher in its wave.
+__global__ void passPlaces(int* data) {
+  const unsigned rank = threadIdx.y * blockDim.x + threadIdx.x;
+  const int place = __shfl_down(int(1000 * threadIdx.y + threadIdx.x), 20);
+  if (rank % 32 == 31) data[rank / 32] = place;
 }
 
 __global__ void splitRows(int* data) {
@@ -74,16 +89,17 @@ __global__ void splitRows(int* data) {
 
 // The index wraps in the middle of a gang.
 __global__ void readRing(int* data, const uint8_t* ring, unsigned start) {
-  __syncthreads();
+  meet();
   data[threadIdx.x] = ring[start + threadIdx.x];
 }
 
 __global__ void takeTickets(int* data) {
+  meet();
   if (threadIdx.x % 3 != 0) data[1 + threadIdx.x] = atomicAdd(data, threadIdx.x);
 }
 
 __global__ void storeToOnePlace(int* data) {
-  __syncthreads();
+  meet();
   if (threadIdx.x % 5 == 0) data[threadIdx.x / 32] = threadIdx.x;
 }
 
@@ -97,7 +113,7 @@ __global__ void missBarrier(int* data) {
 }
 
 __global__ void print() {
-  __syncthreads();
+  meet();
   printf("%d ", int(threadIdx.x));
   printf("%d ", -int(threadIdx.x));
 }
@@ -134,6 +150,8 @@ int main(int argc, char** argv) {
        {"misaligned", [](int* d) { copyVectors<<<1, 64>>>((float4*)(d + 512), (float4*)(d + 1)); }},
        {"division", [](int* d) { divide<<<1, 64>>>(d); }},
        {"split-rows", [](int* d) { splitRows<<<1, dim3(16, 4)>>>(d); }},
+       {"long-rows", [](int* d) { passPlaces<<<1, dim3(64, 2)>>>(d); }},
+       {"short-rows", [](int* d) { passPlaces<<<1, dim3(48, 2)>>>(d); }},
        {"ring", wrapIndex},
        {"tickets", [](int* d) { takeTickets<<<1, 40>>>(d); }},
        {"one-place", [](int* d) { storeToOnePlace<<<1, 64>>>(d); }},

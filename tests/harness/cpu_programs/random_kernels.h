@@ -15,7 +15,7 @@ inline void printHashes(const char* name, void (*kernel)(const unsigned*, unsign
   if (hipMallocManaged(&in, (kInputs + kOutputs) * sizeof(unsigned)) != hipSuccess) std::abort();
   unsigned* out = in + kInputs;
   // Whole waves, a partial one, rows that straddle waves, and rows narrower than a vector.
-  const dim3 blocks[] = {{128}, {70}, {24, 5}, {8, 4, 3}, {1, 40}};
+  const dim3 blocks[] = {{128}, {64, 2}, {70}, {24, 5}, {8, 4, 3}, {1, 40}};
   unsigned n = 0;
   for (const dim3& block : blocks) {
     for (unsigned i = 0; i < kInputs; ++i) in[i] = (i + n) * 2654435761U >> i % 13;

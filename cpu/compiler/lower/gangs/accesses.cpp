@@ -2,7 +2,6 @@
 // a gather or a scatter, else one thread after another.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
 
 #include "compiler/lower/gangs/lanes.h"
 #include "compiler/lower/ir.h"
@@ -34,7 +33,6 @@ class GangAccess {
         element_bytes_(layout_.getTypeStoreSize(element_)) {}
 
   Leaves emit() {
-    if (Value* operands = operands_of_lanes()) return {operands};
     // A vector access can't be volatile, so it might be split, or dropped if nothing uses it.
     const bool is_unused = store_ == nullptr && access_.use_empty();
     const bool must_be_whole =
@@ -85,40 +83,6 @@ class GangAccess {
 
   Value* misalignment(Value* number) { return builder_.CreateAnd(number, kVectorAlignment - 1); }
 
-  // A shuffle's read of abi::Exchange, or null. A wave's operands fit in four of AVX-512's registers.
-  Value* operands_of_lanes() {
-    const auto* element = dyn_cast<GetElementPtrInst>(address_);
-    if (store_ != nullptr || !lanes_.target.has_avx512 || !type_->isIntegerTy(32) ||
-        element == nullptr || element->getResultElementType() != type_) {
-      return nullptr;
-    }
-    const SmallVector<Value*> indices(element->indices());
-    SmallVector<Value*> to_table(indices);
-    to_table.back() = builder_.getInt64(0);
-    if (!all_of(to_table, [](const Value* index) { return isa<ConstantInt>(index); }))
-      return nullptr;
-    APInt offset(64, layout_.getIndexedOffsetInType(element->getSourceElementType(), to_table),
-                 true);
-    Value* wait = element->getOperand(0)->stripAndAccumulateConstantOffsets(layout_, offset, true);
-    constexpr uint64_t kTables[] = {offsetof(abi::Exchange, low), offsetof(abi::Exchange, high)};
-    if (!is_call_to(*wait, kWaitMarker) || !is_contained(kTables, offset.getZExtValue()))
-      return nullptr;
-
-    Type* vector = values_.vector_type(type_);
-    Value* lane = builder_.CreateZExtOrTrunc(values_.vector(indices.back()), vector);
-    const auto pick_from_half = [&](size_t half) {
-      const auto quarter = [&](size_t number) {
-        const size_t start = offset.getZExtValue() + number * layout_.getTypeStoreSize(vector);
-        return builder_.CreateLoad(vector, field_address(builder_, values_.first(wait), start));
-      };
-      return builder_.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, ArrayRef<Type*>(),
-                                      {quarter(2 * half), lane, quarter(2 * half + 1)});
-    };
-    Value *lower = pick_from_half(0), *upper = pick_from_half(1);
-    return builder_.CreateSelect(
-        builder_.CreateIsNull(builder_.CreateAnd(lane, abi::kMaxWaveSize / 2)), lower, upper);
-  }
-
   // Of the threads that store to one place, the last has its way.
   Leaves at_one_place() {
     Instruction* copy = access_.clone();
@@ -128,7 +92,7 @@ class GangAccess {
     if (store_ != nullptr) {
       Value* zeros = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes_.bits(lanes_.mask),
                                                     builder_.getTrue());
-      Value* last = builder_.CreateXor(zeros, 31);
+      Value* last = builder_.CreateXor(zeros, 63);
       for (Value* leaf : values_.leaves(store_->getValueOperand())) {
         leaves.push_back(builder_.CreateExtractElement(leaf, last));
       }

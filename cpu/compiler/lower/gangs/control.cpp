@@ -183,7 +183,7 @@ class GangBuilder {
 
 Function* make_gang_function(Function& kernel, const GangTarget& target) {
   const Plan plan(kernel, target.size);
-  if (!plan.is_sound()) return nullptr;
+  if (!plan.is_sound() || (target.is_whole_wave() && !names_all_reads(kernel))) return nullptr;
   Function* function =
       Function::Create(kernel.getFunctionType(), kernel.getLinkage(), "", kernel.getParent());
   function->copyAttributesFrom(&kernel);

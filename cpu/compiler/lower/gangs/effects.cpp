@@ -10,31 +10,6 @@ using namespace llvm;
 
 namespace {
 
-// The gang waits as one thread, whose operand sums up its members'.
-Value* wait_as_gang(ActiveLanes& lanes, CallInst& wait) {
-  IRBuilderBase& builder = lanes.builder;
-  const abi::Wait kind = *wait_kind(wait);
-  Value* operand = builder.getInt64(0);
-  if (kind == abi::Wait::kCrossLane) {
-    Value* all = lanes.values.vector(wait.getArgOperand(1));
-    Type* halves = lanes.values.vector_type(builder.getInt32Ty());
-    Value* zero = builder.getInt32(0);
-    Value* low = lanes.or_else(builder.CreateTrunc(all, halves), zero);
-    Value* high = lanes.or_else(builder.CreateTrunc(builder.CreateLShr(all, 32), halves), zero);
-    lanes.note(offsetof(abi::Gang, low), low);
-    lanes.note(offsetof(abi::Gang, high), high);
-    operand = builder.CreateZExt(lanes.bits(builder.CreateIsNotNull(builder.CreateOr(low, high))),
-                                 operand->getType());
-  } else if (is_barrier(kind) && wait.getArgOperand(1) != operand) {
-    operand =
-        builder.CreateAddReduce(lanes.or_else(lanes.values.vector(wait.getArgOperand(1)), operand));
-  }
-  if (kind == abi::Wait::kCrossLane || is_barrier(kind)) lanes.note_active();
-  Instruction* copy = wait.clone();
-  copy->setOperand(1, operand);
-  return builder.Insert(copy);
-}
-
 // x86 divides only one integer at a time. For small ones, the quotient of two doubles is exact enough.
 Leaves divide(ActiveLanes& lanes, Instruction& division) {
   IRBuilderBase& builder = lanes.builder;
@@ -115,6 +90,8 @@ void run_in_gang(ActiveLanes& lanes, Instruction& instruction) {
   if (only_advises_optimiser(instruction)) return;
   if (wait_kind(instruction)) {
     values.define(instruction, {wait_as_gang(lanes, cast<CallInst>(instruction))});
+  } else if (is_call_to(instruction, kReadMarker)) {
+    values.define(instruction, {read_from_wait(lanes, cast<CallInst>(instruction))});
   } else if (values.shape(&instruction).kind == Shape::kVarying) {
     values.define(instruction, run_varying(lanes, instruction));
   } else {

@@ -19,7 +19,7 @@ Value* address_of(Instruction& instruction) {
 
 Value* ActiveLanes::bits(Value* flags) {
   return builder.CreateZExt(builder.CreateBitCast(flags, builder.getIntNTy(target.size)),
-                            builder.getInt32Ty());
+                            builder.getInt64Ty());
 }
 
 // An inactive lane's value may be poison, which an `and` would let through.
@@ -78,7 +78,9 @@ Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instr
     }
   }
 
-  Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder.getTrue());
+  Value* lane =
+      builder.CreateTrunc(builder.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder.getTrue()),
+                          builder.getInt32Ty());
   note(offsetof(abi::Gang, active), builder.CreateAnd(left, builder.CreateNeg(left)));
   Instruction* copy = instruction.clone();
   copy->dropUnknownNonDebugMetadata(instruction.getContext().getMDKindID(kWithinBlockTag));
@@ -99,7 +101,7 @@ Leaves ActiveLanes::one_by_one(Instruction& instruction, function_ref<void(Instr
     results[i] = builder.CreateSelect(is_own, values.splat(results[i]), gathered[i]);
     gathered[i]->addIncoming(results[i], loop);
   }
-  Value* rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt32(1)));
+  Value* rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt64(1)));
   left->addIncoming(rest, loop);
   builder.CreateCondBr(builder.CreateIsNull(rest), after, loop);
   builder.SetInsertPoint(after);

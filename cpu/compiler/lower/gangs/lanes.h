@@ -12,7 +12,7 @@ class ActiveLanes {
               llvm::Value* frame, llvm::Value* mask)
       : builder(builder), values(values), target(target), mask(mask), frame_(frame) {}
 
-  llvm::Value* bits(llvm::Value* flags);  // as an i32
+  llvm::Value* bits(llvm::Value* flags);  // as an i64
   llvm::Value* those_with(llvm::Value* condition);
   llvm::Value* or_else(llvm::Value* vector, llvm::Value* for_inactive);
 
@@ -42,6 +42,10 @@ class ActiveLanes {
 
 // accesses.cpp: for a load or a store whose address or value isn't uniform.
 Leaves access_memory(ActiveLanes& lanes, llvm::Instruction& access);
+
+// waits.cpp: each returns what stands for the call, which is a wait or one of kReadMarker.
+llvm::Value* wait_as_gang(ActiveLanes& lanes, llvm::CallInst& wait);
+llvm::Value* read_from_wait(ActiveLanes& lanes, llvm::CallInst& read);
 
 // effects.cpp: for any instruction but a phi or a terminator.
 void run_in_gang(ActiveLanes& lanes, llvm::Instruction& instruction);

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "compiler/lower/gangs/gang.h"
 #include "compiler/lower/gangs/leaves.h"
 #include "compiler/lower/ir.h"
 
@@ -164,10 +165,9 @@ bool Plan::is_sound() const {
         // Lanes that are elsewhere would have to go on while these wait, perhaps to another barrier.
         if (is_barrier(*wait) && !block.pending.empty()) return false;
         latest_wait = &instruction;
-      } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+      } else if (const Value* read = wait_read_by(instruction)) {
         // The next wait overwrites what was brought to this one.
-        const Value* read = wait_read_by(*load);
-        if (read != nullptr && read != latest_wait) return false;
+        if (read != latest_wait) return false;
       }
     }
   }

@@ -117,7 +117,9 @@ bool read_coordinates_first(Function& kernel, const GangTarget& target) {
       value = load_invariant(builder, load->getType(), field_address(builder, place, offset));
       set_range(*value, 0, abi::kMaxThreadsPerBlock);
       if (offset == offsetof(abi::Place, index) || offset == offsetof(abi::Place, rank)) {
-        value = cast<Instruction>(builder.CreateAdd(value, lane, "", true, true));
+        // A wave starts at a multiple of its size, so a lane's number within it is a constant.
+        Value* first = target.is_whole_wave() ? builder.CreateAnd(value, -target.size) : value;
+        value = cast<Instruction>(builder.CreateAdd(first, lane, "", true, true));
       }
     } else if (is_call_to(*getUnderlyingObject(record, 0), kPlaceMarker)) {
       return false;
@@ -128,20 +130,6 @@ bool read_coordinates_first(Function& kernel, const GangTarget& target) {
     load->replaceAllUsesWith(value);
   }
   return !lane->use_empty();
-}
-
-// The optimiser mustn't move a wait, nor a read of what the others brought to it.
-void pin_waits(Function& kernel) {
-  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    if (wait_kind(instruction) == abi::Wait::kStride) {
-      instruction.eraseFromParent();  // Which loops are left is known only afterwards.
-    } else if (wait_kind(instruction)) {
-      cast<CallInst>(instruction).setConvergent();
-      cast<CallInst>(instruction).addFnAttr(Attribute::NoMerge);
-    } else if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-      if (wait_read_by(*load) != nullptr) load->setVolatile(true);
-    }
-  }
 }
 
 // A short copy or fill becomes an access to a vector of words.
@@ -173,6 +161,14 @@ void join_product_to_sum(Instruction& product) {
   if (sum.getParent() == product.getParent() && !isa<PHINode>(sum)) move_before(product, sum);
 }
 
+// The optimiser writes some sums with `or`, whose stride would need a test at run time.
+void restore_sum(Instruction& either) {
+  Value *a = either.getOperand(0), *b = either.getOperand(1);
+  if (!haveNoCommonBitsSet(a, b, either.getModule()->getDataLayout())) return;
+  either.replaceAllUsesWith(IRBuilder<>(&either).CreateAdd(a, b));
+  either.eraseFromParent();
+}
+
 }  // namespace
 
 bool suits_gangs(Function& kernel) {
@@ -199,6 +195,9 @@ void prepare_for_vectors(Function& kernel) {
   for (Instruction* instruction : all) {
     if (auto* transfer = dyn_cast<MemIntrinsic>(instruction)) {
       expand_if_short(*transfer);
+    } else if (instruction->getOpcode() == Instruction::Or &&
+               !instruction->getType()->isIntOrIntVectorTy(1)) {
+      restore_sum(*instruction);
     } else {
       join_product_to_sum(*instruction);
     }

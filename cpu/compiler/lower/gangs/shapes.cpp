@@ -66,6 +66,9 @@ Shape Shapes::infer(const Instruction& instruction) const {
   if (isa<CallBase>(instruction)) {
     if (is_call_to(instruction, kLaneMarker)) return {Shape::kExact, 1};
     if (wait_kind(instruction)) return {};
+    if (is_call_to(instruction, kReadMarker)) {
+      return of(instruction.getOperand(2)).is_uniform() ? Shape{} : kVarying;
+    }
   }
   if (counts_threads(instruction)) return kVarying;
   bool is_uniform = true;
