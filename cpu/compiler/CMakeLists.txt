@@ -31,6 +31,7 @@ set(lowering_sources
     lower/ir.cpp
     lower/library.cpp
     lower/lower.cpp
+    lower/recursion.cpp
     lower/retarget.cpp
     lower/row_loop.cpp
     lower/shared_atomics.cpp

@@ -75,7 +75,7 @@ def program(folder, request):
     program, forms = folder.forms(PROGRAMS / "gangs.hip", f"--hit-vectors={vectors}", *whole_waves)
     assert set(forms) - gangs_among(forms, vectors) == {"print"}
     if whole_waves:
-        assert set(forms) - whole_waves_among(forms) == {"print", "splitRows"}
+        assert set(forms) - whole_waves_among(forms) == {"print", "splitRows", "countAlike"}
     return program
 
 
@@ -120,6 +120,8 @@ RESULTS = {
     "one-place": [30, 60],
     "long-rows": [51, 63, 1051, 1063],
     "short-rows": [1003, 1015, 0],
+    "alike": [70],
+    "equal-vectors": [0, 0, 0, 1, 0],
     "no-barrier": [0] * 64 + [1] * 64,
 }
 

@@ -47,6 +47,7 @@ class Lowering {
     step("prepare-inlining", [&] { prepare_inlining(module); });
     step("retarget", [&] { retarget(module, target_); });
     step("prepare-checks", [&] { prepare_checks(module, options_.checks); });
+    step("unfold-recursion", [&] { unfold_recursion(module); });
     step("inline", [&] { run_passes(kInlining); });
     step("translate-assembly", [&] { translate_assembly(module); });
     step("refuse-unsupported", [&] { refuse_unsupported(module); });

@@ -51,6 +51,9 @@ void link_device_library(llvm::Module& module, const std::string& path, const Gp
 // library.cpp: arranges for the kernels to absorb all that they call, but for math functions.
 void prepare_inlining(llvm::Module& module);
 
+// recursion.cpp: inlines a small function that calls itself, as deep as its constant arguments lead.
+void unfold_recursion(llvm::Module& module);
+
 // retarget.cpp: one address space, and the host's conventions.
 void retarget(llvm::Module& module, const HostTarget& target);
 

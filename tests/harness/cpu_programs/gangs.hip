@@ -77,6 +77,14 @@ __global__ void passPlaces(int* data) {
   if (rank % 32 == 31) data[rank / 32] = place;
 }
 
+// No thread asks for its place.
+__global__ void countAlike(int* data) { *data = __syncthreads_count(1); }
+
+__global__ void compareVectors(int* data) {
+  meet();
+  data[threadIdx.x] = make_int4(1, 2, threadIdx.x, 4) == make_int4(1, 2, 3, 4);
+}
+
 __global__ void splitRows(int* data) {
   if (threadIdx.y == 0) {
     data[threadIdx.x] = 1;
@@ -152,6 +160,8 @@ int main(int argc, char** argv) {
        {"split-rows", [](int* d) { splitRows<<<1, dim3(16, 4)>>>(d); }},
        {"long-rows", [](int* d) { passPlaces<<<1, dim3(64, 2)>>>(d); }},
        {"short-rows", [](int* d) { passPlaces<<<1, dim3(48, 2)>>>(d); }},
+       {"alike", [](int* d) { countAlike<<<1, 70>>>(d); }},
+       {"equal-vectors", [](int* d) { compareVectors<<<1, 5>>>(d); }},
        {"ring", wrapIndex},
        {"tickets", [](int* d) { takeTickets<<<1, 40>>>(d); }},
        {"one-place", [](int* d) { storeToOnePlace<<<1, 64>>>(d); }},

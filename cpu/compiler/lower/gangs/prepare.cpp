@@ -86,7 +86,7 @@ void set_range(Instruction& instruction, uint32_t low, uint32_t end) {
 }
 
 // Reads the thread's place, and what it can of its block, once at the start. A gang's record has the
-// place of its first thread, so each adds its lane's number. False if it takes no account of that.
+// place of its first thread, so each adds its lane's number. False if gangs are of no use to it.
 bool read_coordinates_first(Function& kernel, const GangTarget& target) {
   const DataLayout& layout = kernel.getParent()->getDataLayout();
   IRBuilder<> builder(&kernel.front().front());
@@ -129,7 +129,9 @@ bool read_coordinates_first(Function& kernel, const GangTarget& target) {
     }
     load->replaceAllUsesWith(value);
   }
-  return !lane->use_empty();
+  // Threads that are all alike gain nothing from vectors, but a coroutine is far slower to compile.
+  return !lane->use_empty() ||
+         (!target.is_whole_wave() && any_of(make_pointer_range(kernel), has_wait));
 }
 
 // A short copy or fill becomes an access to a vector of words.
