@@ -59,7 +59,7 @@ set(gang_sources
 add_executable(hipcc ${driver_sources} ${lowering_sources} ${gang_sources})
 
 # LLVM's headers take seconds to parse, so each part is one translation unit. The time of a
-# compilation is spent in LLVM's library, so optimising this code would gain nothing.
+# compilation is spent in LLVM's library, so optimising this code would gain little.
 set_target_properties(hipcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                                        INSTALL_RPATH_USE_LINK_PATH ON)
 set_source_files_properties(${driver_sources} PROPERTIES UNITY_GROUP driver)

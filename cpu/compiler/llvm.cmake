@@ -99,5 +99,11 @@ add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE "${llvm_includes}")
 target_compile_options(llvm INTERFACE -fno-rtti)
 target_link_options(llvm INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
+# Of each inline function, the linker keeps the first copy that it meets. Ours are unoptimised and
+# would slow all of LLVM's passes, so the archives also come before our objects.
+set(llvm_archives ${llvm_libraries})
+list(FILTER llvm_archives INCLUDE REGEX "\\.a$")
+target_link_options(llvm INTERFACE LINKER:-u,LLVMRunPasses,-u,LLVMInitializeX86Target
+                                   ${llvm_archives})
 target_link_libraries(llvm INTERFACE ${llvm_libraries} Threads::Threads)
 install(FILES "${PROJECT_BINARY_DIR}/llvm.txt" DESTINATION lib/hit)
