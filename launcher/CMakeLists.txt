@@ -28,7 +28,7 @@ add_executable(hit-launch launch_main.cpp device_mask.cpp failed_checks.cpp fram
   catch2.cpp googletest.cpp launch_options.cpp verdict.cpp expected_stdout.cpp)
 add_executable(hit-step step_main.cpp ../precompile/header_facts.cpp attempts.cpp
   compiler_search.cpp header_log.cpp recorder.cpp tracer.cpp kept_builds.cpp portable_facts.cpp
-  shelves.cpp)
+  shelves.cpp handover.cpp)
 target_link_libraries(hit-launch PRIVATE supervision)
 target_link_libraries(hit-step PRIVATE supervision)
 

@@ -26,8 +26,9 @@ std::optional<int> attempt(const Step& step, const std::string& scratch, Way way
   if (way != Way::traced) usleep(kTickMicroseconds);
   Recorder recorder(step, scratch);
   const auto on_access = [&](const Access& each) { recorder.note(each); };
+  const TraceOptions options{has_links, /*shares_core=*/!step.words.empty()};
   const Trace trace =
-      way == Way::traced ? trace_shell_command(step.command, has_links, on_access)
+      way == Way::traced ? trace_shell_command(step.command, options, on_access)
                          : Trace{run_shell_command(step.command), true, false, "it was not traced"};
   const bool is_blind = !trace.blind_spot.empty();
   if (is_blind) recorder.believe_the_plan();
@@ -58,7 +59,7 @@ bool may_trace() {
 }  // namespace
 
 bool can_trace() {
-  return may_trace() && trace_shell_command(":", false, [](const Access&) {}).has_begun;
+  return may_trace() && trace_shell_command(":", {}, [](const Access&) {}).has_begun;
 }
 
 int run_and_record(const Step& step, const std::string& scratch) {

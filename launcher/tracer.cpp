@@ -24,6 +24,7 @@
 #include <optional>
 #include <system_error>
 
+#include "handover.h"
 #include "text.h"
 
 namespace hit {
@@ -193,9 +194,10 @@ bool install_filter(bool sees_realpath) {
           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
 }
 
-bool submit_to_tracing(bool sees_realpath) {
+bool submit_to_tracing(const TraceOptions& options) {
+  if (options.shares_core) Handover::wake_without_preempting();
   return ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) == 0 && raise(SIGSTOP) == 0 &&
-         install_filter(sees_realpath);
+         install_filter(options.sees_realpath);
 }
 
 // A process that waits at the start of a system call.
@@ -350,12 +352,13 @@ class StoppedCall {
 
 }  // namespace
 
-Trace trace_shell_command(const std::string& command, bool sees_realpath,
+Trace trace_shell_command(const std::string& command, const TraceOptions& options,
                           const std::function<void(const Access&)>& on_access) {
   constexpr long kOptions = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                             PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
   Trace trace;
-  const pid_t shell = start_shell(command, [&] { return submit_to_tracing(sees_realpath); });
+  const pid_t shell = start_shell(command, [&] { return submit_to_tracing(options); });
+  Handover handover;
   for (pid_t process; (process = waitpid(-1, &trace.status, __WALL)) > 0;) {
     if (!WIFSTOPPED(trace.status)) {
       if (process == shell) break;
@@ -371,13 +374,16 @@ Trace trace_shell_command(const std::string& command, bool sees_realpath,
       }
     }
     // Each new process starts with a SIGSTOP that is meant for us.
-    ptrace(PTRACE_CONT, process, nullptr, event != 0 || signal == SIGSTOP ? 0L : signal);
+    const long passed_on = event != 0 || signal == SIGSTOP ? 0L : signal;
+    const auto resume = [&] { ptrace(PTRACE_CONT, process, nullptr, passed_on); };
+    options.shares_core ? handover.pass_to(process, resume) : resume();
   }
   return trace;
 }
 
 #else
-Trace trace_shell_command(const std::string&, bool, const std::function<void(const Access&)>&) {
+Trace trace_shell_command(const std::string&, const TraceOptions&,
+                          const std::function<void(const Access&)>&) {
   return {};
 }
 #endif

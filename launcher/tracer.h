@@ -26,8 +26,14 @@ struct Trace {
   std::string blind_spot;       // Why some accesses may be missing, if so.
 };
 
-// Three in four of nvcc's calls are gcc's realpath() of headers, so those can be left out.
-Trace trace_shell_command(const std::string& command, bool sees_realpath,
+struct TraceOptions {
+  // Three in four of nvcc's calls are gcc's realpath() of headers, so those can be left out.
+  bool sees_realpath = false;
+  // Only for a command that doesn't mind how many cores it seems to have: see handover.h.
+  bool shares_core = false;
+};
+
+Trace trace_shell_command(const std::string& command, const TraceOptions& options,
                           const std::function<void(const Access&)>& on_access);
 
 // Without tracing. Returns the wait status.

@@ -336,6 +336,13 @@ def test_a_step_that_tracing_would_break_still_builds(hit, tree):
     assert hit.run(tree).verdicts == {"a": "passed"}
 
 
+def test_a_traced_command_has_all_the_cores(hit, tree):
+    count = "$(for i in $(seq 500); do env -u OMP_NUM_THREADS nproc; done | sort -n | head -n 1)"
+    tree.write("count.sh", f'echo "#define V ({count} == {len(os.sched_getaffinity(0))})"\n')
+    program(tree, "a", "BUILD_CMD: %t sh %S/count.sh > %T/v.h && %cc %S/%s -I%T -o %T/%t")
+    assert hit.run(tree).verdicts == {"a": "passed"}
+
+
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 def test_under_another_tracer_compilations_are_still_reused(hit, tree):
     header = tree.write("v.h", value(1))
