@@ -157,6 +157,7 @@ struct KernelRecord {
     kWaits = 1,        // its threads suspend
     kTracksPlace = 2,  // Thread::place follows the loop over a row, which isn't vectorised
     kEmpty = 4,        // has no effect
+    kUsesAvx512 = 8,
   };
   const char* name;
   // Runs `count` threads along x, starting with the given one.

@@ -61,8 +61,9 @@ std::string describe_protection_fault([[maybe_unused]] const ucontext_t& context
 }
 
 std::string describe_illegal_instruction(const Lane& lane) {
-  const bool lacks_vectors = lane.run->launch().kernel->record->gang_size == abi::kMaxVectorLanes &&
-                             !__builtin_cpu_supports("avx512vl");
+  const uint64_t flags = lane.run->launch().kernel->record->flags;
+  const bool lacks_vectors =
+      (flags & abi::KernelRecord::kUsesAvx512) != 0 && !__builtin_cpu_supports("avx512vl");
   return lacks_vectors ? "AVX-512, which this processor lacks (compile with --hit-vectors=avx2),"
                        : "illegal instruction";
 }

@@ -93,12 +93,14 @@ void tag_exports(Module& module) {
   }
 }
 
-std::vector<Kernel> find_kernels(Module& module) {
+std::vector<Kernel> find_kernels(Module& module, const HostTarget& host) {
+  const uint64_t flags =
+      host.vectors() == Vectors::kAvx512 ? abi::KernelRecord::kUsesAvx512 : uint64_t{0};
   std::vector<Kernel> kernels;
   for (Function& function : module) {
     if (!is_kernel(function)) continue;
     const StringRef name = function.getFnAttribute(kExportTag).getValueAsString();
-    kernels.push_back({&function, name.str(), launch_bound(function)});
+    kernels.push_back({&function, name.str(), launch_bound(function), flags});
   }
   return kernels;
 }

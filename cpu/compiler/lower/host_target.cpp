@@ -27,13 +27,18 @@ Vectors widest_vectors() {
 #endif
 }
 
-// Only gangs use AVX-512, and their functions ask for it themselves.
 const char* target_processor([[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
-  return vectors == Vectors::kSse2 ? "x86-64" : "x86-64-v3";
+  if (vectors == Vectors::kAvx512) return "x86-64-v4";
+  return vectors == Vectors::kAvx2 ? "x86-64-v3" : "x86-64";
 #else
   return "generic";
 #endif
+}
+
+// LLVM would otherwise use only half of each of AVX-512's registers.
+const char* target_features(Vectors vectors) {
+  return vectors == Vectors::kAvx512 ? "-prefer-256-bit" : "";
 }
 
 std::string take_message(char* message) {
@@ -67,6 +72,8 @@ Vectors parse_vectors(const std::string& name) {
 
 HostTarget::HostTarget(bool optimize, std::optional<Vectors> vectors)
     : vectors_(vectors.value_or(widest_vectors())) {
+  // Unoptimised code gains nothing from AVX-512, and without it runs under Valgrind.
+  if (!optimize) vectors_ = std::min(vectors_, Vectors::kAvx2);
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMInitializeNativeAsmParser();
@@ -74,10 +81,10 @@ HostTarget::HostTarget(bool optimize, std::optional<Vectors> vectors)
   if (char* problem = nullptr; LLVMGetTargetFromTriple(LLVM_HOST_TRIPLE, &target, &problem) != 0) {
     throw Error(take_message(problem));
   }
-  machine_.reset(reinterpret_cast<TargetMachine*>(
-      LLVMCreateTargetMachine(target, LLVM_HOST_TRIPLE, target_processor(vectors_), "",
-                              optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
-                              LLVMRelocPIC, LLVMCodeModelDefault)));
+  machine_.reset(reinterpret_cast<TargetMachine*>(LLVMCreateTargetMachine(
+      target, LLVM_HOST_TRIPLE, target_processor(vectors_), target_features(vectors_),
+      optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
+      LLVMCodeModelDefault)));
   machine_->Options.TrapUnreachable = true;
   machine_->Options.UseInitArray = true;
 }

@@ -51,7 +51,7 @@ class Lowering {
     step("inline", [&] { run_passes(kInlining); });
     step("translate-assembly", [&] { translate_assembly(module); });
     step("refuse-unsupported", [&] { refuse_unsupported(module); });
-    step("find-kernels", [&] { kernels_ = find_kernels(module); });
+    step("find-kernels", [&] { kernels_ = find_kernels(module, target_); });
     step("place-waits", [&] { place_waits(module); });
     step("instrument", [&] { instrument(module, kernels_, options_.checks); });
     step("allocate-shared", [&] { allocate_shared_memory(module, kernels_); });

@@ -68,8 +68,7 @@ class RowLoopBuilder {
     deepest->addIncoming(next_level, thread_done_);
     shallowest->addIncoming(least_level, thread_done_);
     BasicBlock* row_done = new_block();
-    builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread_), row_.count), next_thread_,
-                          row_done);
+    loop_while_threads_remain(thread_, row_done);
 
     builder_.SetInsertPoint(row_done);
     begin_next_trip(next_level);
@@ -123,7 +122,7 @@ class RowLoopBuilder {
     Value* total = builder_.CreateAdd(leavers, builder_.CreateZExt(leaves, leavers->getType()));
     leavers->addIncoming(total, check);
     BasicBlock* checked = new_block();
-    builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread), row_.count), check, checked);
+    loop_while_threads_remain(thread, checked);
 
     builder_.SetInsertPoint(checked);
     Value* is_full = builder_.CreateIsNull(total);
@@ -155,6 +154,20 @@ class RowLoopBuilder {
     Value* next = builder_.CreateAdd(phi, ConstantInt::get(phi->getType(), 1), "", true, true);
     phi->addIncoming(next, builder_.GetInsertBlock());
     return next;
+  }
+
+  // Rows are short. Unrolled, the loop would take longer to compile, and be too wide for many.
+  void loop_while_threads_remain(PHINode* thread, BasicBlock* after) {
+    BranchInst* latch = builder_.CreateCondBr(builder_.CreateICmpULT(advance(thread), row_.count),
+                                              thread->getParent(), after);
+    LLVMContext& context = builder_.getContext();
+    Metadata* once = ConstantAsMetadata::get(builder_.getInt32(1));
+    MDNode* loop = MDNode::getDistinct(
+        context,
+        {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable")),
+         MDNode::get(context, {MDString::get(context, "llvm.loop.interleave.count"), once})});
+    loop->replaceOperandWith(0, loop);
+    latch->setMetadata(LLVMContext::MD_loop, loop);
   }
 
   void redirect_returns() {

@@ -67,7 +67,7 @@ void translate_assembly(llvm::Module& module);
 void refuse_unsupported(const llvm::Module& module);
 
 // exports.cpp
-std::vector<Kernel> find_kernels(llvm::Module& module);
+std::vector<Kernel> find_kernels(llvm::Module& module, const HostTarget& host);
 
 // wait_placement.cpp: adds the waits that lock-step code and spin loops need.
 void place_waits(llvm::Module& module);

@@ -192,10 +192,7 @@ Function* make_gang_function(Function& kernel, const GangTarget& target) {
   // The code generator would otherwise estimate a vector's quotients under -ffast-math.
   function->addFnAttr("reciprocal-estimates", "none");
   function->addFnAttr("unsafe-fp-math", "false");
-  if (target.has_avx512) {
-    function->addFnAttr("target-cpu", "x86-64-v4");
-    function->addFnAttr("min-legal-vector-width", "512");
-  } else {
+  if (!target.has_avx512) {
     function->addFnAttr("target-features", "+fast-gather");  // or LLVM would branch for each lane
   }
   GangBuilder(plan, target, *function).build(kernel);
