@@ -1,5 +1,6 @@
 #include "runtime/memory/copy.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/graphs/capture.h"
@@ -116,12 +117,16 @@ std::array<int, 2> Copy::devices() const {
 
 void Copy::run() const {
   if (is_empty(size_)) return;
-  for (size_t z = 0; z < size_.depth; ++z) {
-    for (size_t y = 0; y < size_.height; ++y) {
-      check::copied(call, to_.row(y, z), from_.row(y, z), size_.width);
-      std::memmove(to_.row(y, z), from_.row(y, z), size_.width);
-    }
+  if (check::enabled() != 0) {
+    for_each_row(size_, [&](size_t y, size_t z, size_t bytes) {
+      check::copied(call, to_.row(y, z), from_.row(y, z), bytes);
+    });
   }
+  // No pitch is less than the width, so the larger one equals it only if both do.
+  const hipExtent joined = with_rows_joined(size_, std::max(to_.row_pitch, from_.row_pitch));
+  for_each_row(joined, [&](size_t y, size_t z, size_t bytes) {
+    std::memmove(to_.row(y, z), from_.row(y, z), bytes);
+  });
 }
 
 std::shared_ptr<Stream> stream_for(When when) {

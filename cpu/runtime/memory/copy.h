@@ -40,6 +40,18 @@ inline bool is_empty(const hipExtent& size) {
   return size.width == 0 || size.height == 0 || size.depth == 0;
 }
 
+// Rows that lie end to end at this pitch become one.
+inline hipExtent with_rows_joined(const hipExtent& size, size_t pitch) {
+  return pitch == size.width ? hipExtent{size.width * size.height, 1, size.depth} : size;
+}
+
+template <typename Visit>
+void for_each_row(const hipExtent& size, Visit visit) {
+  for (size_t z = 0; z < size.depth; ++z) {
+    for (size_t y = 0; y < size.height; ++y) visit(y, z, size.width);
+  }
+}
+
 class Copy : public Job {
  public:
   // The width of `size` counts bytes.

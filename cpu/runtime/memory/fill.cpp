@@ -66,12 +66,14 @@ Fill::Fill(const hipMemsetParams& parameters, size_t depth, size_t rows)
 
 void Fill::run() const {
   if (is_empty(size_)) return;
-  for (size_t z = 0; z < size_.depth; ++z) {
-    for (size_t y = 0; y < size_.height; ++y) {
-      check::filled(call, box_.row(y, z), size_.width);
-      fill_row(box_.row(y, z), size_.width, parameters.value, parameters.elementSize);
-    }
+  if (check::enabled() != 0) {
+    for_each_row(size_, [&](size_t y, size_t z, size_t bytes) {
+      check::filled(call, box_.row(y, z), bytes);
+    });
   }
+  for_each_row(with_rows_joined(size_, box_.row_pitch), [&](size_t y, size_t z, size_t bytes) {
+    fill_row(box_.row(y, z), bytes, parameters.value, parameters.elementSize);
+  });
 }
 
 }  // namespace hit::runtime

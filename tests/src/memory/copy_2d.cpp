@@ -32,6 +32,15 @@ void moveRectangle(size_t width, size_t height, hipStream_t stream) {
   CHECK_EQ(back.read(), laidOutWith(pitch[3]));
   CHECK_EQ(padded.read(), laidOutWith(pitch[1]));
   CHECK_EQ(dense.read(), laidOutWith(pitch[2]));
+
+  // With no padding on either side, the rows lie end to end.
+  const DeviceArray<uint8_t> twin(width * (height + 1));
+  HIPCHECK(hipMemcpy2D(twin, width, dense, width, width, height, hipMemcpyDeviceToDevice));
+  CHECK_EQ(twin.read(), laidOutWith(width));
+  HIPCHECK(hipMemset2D(twin, width, 7, width, height));
+  Bytes filled(width * (height + 1), kUnwrittenByte);
+  std::fill_n(filled.begin(), width * height, 7);
+  CHECK_EQ(twin.read(), filled);
 }
 
 int main() {
