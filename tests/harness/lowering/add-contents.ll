@@ -1,5 +1,5 @@
 ; The code object lists its kernels and variables by the names that the host knows.
-; RUN: --hit-steps=tag-exports,retarget,find-kernels,add-contents
+; RUN: --hit-steps=tag-exports,retarget,find-kernels,add-contents --hit-vectors=avx2
 
 ; CHECK: [[KERNEL:@[0-9]+]] = {{.*}} c"kernel\00"
 ; CHECK: [[TABLE:@[0-9]+]] = {{.*}} c"table\00"
