@@ -65,7 +65,7 @@ enum class Wait : uint32_t {
   kBlock,      // the barriers
   kGrid,
   kMultiGrid,
-  kStride,  // a grid-stride loop, in which neighbouring threads share cache lines
+  kStride,  // a loop whose trips threads take in turn, as they share cache lines in a strided one
   kFence,   // the operand is its Scope
   kRejoin,  // the head of a loop that holds a vote or a shuffle
 };
@@ -113,6 +113,9 @@ struct alignas(64) Gang {
 
   static constexpr int kDistanceShift = 56;
 };
+
+// A whole wave spans several vectors, and need wait for no other gang at a vote or a shuffle.
+constexpr bool is_whole_wave(uint64_t gang_size) { return gang_size > kMaxVectorLanes; }
 
 struct Thread {
   Place place;

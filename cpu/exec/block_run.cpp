@@ -75,7 +75,7 @@ BlockRun::Status BlockRun::start(uint64_t first_block, uint64_t count) {
 // Nothing here or in lay_out_lanes() may read as one vector what was stored in parts. That would
 // wait for all the stores of the block before.
 void BlockRun::enter_block(uint64_t number) {
-  is_whole_ = true;
+  has_full_size_ = true;
   for (int axis = 0; axis < 3; ++axis) {
     const uint32_t blocks = block_.grid_size[axis];
     const uint64_t rest = number < blocks ? 0 : number / blocks;
@@ -83,7 +83,7 @@ void BlockRun::enter_block(uint64_t number) {
     number = rest;
     const bool is_last = block_.index[axis] == blocks - 1;
     block_.size[axis] = is_last ? block_.last_size[axis] : block_.full_size[axis];
-    is_whole_ &= block_.size[axis] == block_.full_size[axis];
+    has_full_size_ &= block_.size[axis] == block_.full_size[axis];
   }
   if (block_.checks != nullptr) check::block_started(*block_.checks, block_);
 }
@@ -156,8 +156,8 @@ BlockRun::Status BlockRun::start_threads() {
 
 // One block of a grid leaves its lanes, and their frames, to the next of the same shape.
 void BlockRun::lay_out_lanes() {
-  if (is_whole_ && laid_out_for_ == grid_->serial_number) return;
-  laid_out_for_ = is_whole_ ? grid_->serial_number : 0;
+  if (has_full_size_ && laid_out_for_ == grid_->serial_number) return;
+  laid_out_for_ = has_full_size_ ? grid_->serial_number : 0;
   const auto [width, height, depth] = block_.size;
   const uint32_t wave_size = block_.wave_size;
   const uint32_t most = kernel_->gang_size == 0 || is_debugged() ? 1 : kernel_->gang_size;

@@ -76,7 +76,7 @@ class BlockRun {
   GridState* grid_ = nullptr;
   const abi::KernelRecord* kernel_ = nullptr;
   abi::Block block_{};
-  bool is_whole_ = true;  // the block has its full size
+  bool has_full_size_ = true;
   uint64_t next_block_ = 0, end_block_ = 0;
   std::vector<Lane> lanes_;
   uint64_t laid_out_for_ = 0;  // the serial number of a grid whose whole blocks lanes_ fit

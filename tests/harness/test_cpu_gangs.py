@@ -122,6 +122,8 @@ RESULTS = {
     "short-rows": [1003, 1015, 0],
     "alike": [70],
     "equal-vectors": [0, 0, 0, 1, 0],
+    "spin-at-fence": [42] * 64,
+    "spin-at-vote": [42] * 64,
     "no-barrier": [0] * 64 + [1] * 64,
 }
 
@@ -140,6 +142,12 @@ def test_a_build_for_size_with_debug_information_has_gangs_too(folder, vectors):
     program, forms = folder.forms(PROGRAMS / "gangs.hip", f"--hit-vectors={vectors}", "-Oz", "-g")
     assert "takeTickets" in gangs_among(forms, vectors)
     assert output_of(program, "tickets", "1") == f"{sum(TAKERS)} "
+
+
+def test_the_hosts_preferred_width_of_vectors_leaves_gangs_alone(folder, vectors):
+    options = f"--hit-vectors={vectors}", "-mprefer-vector-width=128"
+    program = folder.program(PROGRAMS / "gangs.hip", *options)
+    assert output_of(program, "long-rows", "1") == f"{RESULTS['long-rows'][0]} "
 
 
 def test_unknown_vectors_are_refused(folder):

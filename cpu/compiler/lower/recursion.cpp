@@ -13,7 +13,7 @@ using namespace llvm;
 
 namespace {
 
-// Bounds the code that one call may turn into.
+// Bounds how much of the recursive function's own code one call may turn into.
 constexpr unsigned kMaxUnfoldedInstructions = 300;
 
 // Inlining then sees the constants among the arguments, and drops the branches that they rule out.
@@ -27,18 +27,36 @@ void put_variables_in_registers(Function& function) {
   PromoteMemToReg(variables, dominators);
 }
 
-void unfold(CallBase& outermost, const Function& callee) {
-  unsigned calls_left = kMaxUnfoldedInstructions / callee.getInstructionCount();
-  for (SmallVector<CallBase*> calls{&outermost}; !calls.empty() && calls_left > 0;) {
+// False if a call is left.
+bool unfold(CallBase& outermost) {
+  const Function* callee = outermost.getCalledFunction();
+  unsigned allowance = kMaxUnfoldedInstructions / callee->getInstructionCount();
+  for (SmallVector<CallBase*> calls{&outermost}; !calls.empty();) {
     CallBase* call = calls.pop_back_val();
-    if (call->getCalledFunction() != &callee ||
-        none_of(call->args(), [](const Value* argument) { return isa<ConstantInt>(argument); })) {
-      continue;
-    }
+    if (call->getCalledFunction() != callee) continue;
     InlineFunctionInfo inlined;
-    if (InlineFunction(*call, inlined).isSuccess()) append_range(calls, inlined.InlinedCallSites);
-    --calls_left;
+    if (allowance-- == 0 || !InlineFunction(*call, inlined).isSuccess()) return false;
+    append_range(calls, inlined.InlinedCallSites);
   }
+  return true;
+}
+
+// Tries it out in a function of its own.
+bool unfolds_to_end(CallBase& call) {
+  Function& callee = *call.getCalledFunction();
+  Function* trial =
+      Function::Create(call.getFunctionType(), GlobalValue::InternalLinkage, "", call.getModule());
+  SmallVector<Value*> arguments;
+  for (Argument& unknown : trial->args()) {
+    Value* given = call.getArgOperand(unknown.getArgNo());
+    arguments.push_back(isa<ConstantInt>(given) ? given : &unknown);
+  }
+  IRBuilder<> builder(BasicBlock::Create(call.getContext(), "", trial));
+  CallInst* copy = builder.CreateCall(&callee, arguments);
+  builder.CreateUnreachable();
+  const bool ends = unfold(*copy);
+  trial->eraseFromParent();
+  return ends;
 }
 
 }  // namespace
@@ -50,7 +68,8 @@ void unfold_recursion(Module& module) {
     SmallVector<CallBase*> from_outside;
     for (const Use& use : function.uses()) {
       auto* call = dyn_cast<CallBase>(use.getUser());
-      if (call == nullptr || !call->isCallee(&use)) continue;
+      if (call == nullptr || !call->isCallee(&use) || call->getCalledFunction() == nullptr)
+        continue;
       if (call->getFunction() == &function) {
         calls_itself = true;
       } else {
@@ -59,7 +78,9 @@ void unfold_recursion(Module& module) {
     }
     if (!calls_itself) continue;
     put_variables_in_registers(function);
-    for (CallBase* call : from_outside) unfold(*call, function);
+    for (CallBase* call : from_outside) {
+      if (unfolds_to_end(*call)) unfold(*call);
+    }
   }
 }
 

@@ -166,6 +166,7 @@ void retarget(Module& module, const HostTarget& target) {
     if (is_kernel(function)) function.setCallingConv(CallingConv::C);
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
+    function.removeFnAttr("prefer-vector-width");
     function.addFnAttr("probe-stack", "inline-asm");  // a large frame can't jump the stack's guard
     function.addFnAttr(Attribute::NullPointerIsValid);  // so an access to it stays, and faults
     function.setUWTableKind(UWTableKind::Default);

@@ -27,8 +27,8 @@ struct Kernel {
   uint64_t dynamic_shared_offset = 0;
   std::vector<uint64_t> argument_layout{};  // an offset and a size for each
 
-  // Such a kernel is a second form of an earlier one of its name.
-  bool runs_whole_waves() const { return gang_size > abi::kMaxVectorLanes; }
+  // True only for the second form of an earlier kernel of its name.
+  bool runs_whole_waves() const { return abi::is_whole_wave(gang_size); }
   // True if it is entered with an abi::Turn.
   bool takes_turns() const { return is_coroutine || gang_size != 0; }
 };
@@ -51,7 +51,7 @@ void link_device_library(llvm::Module& module, const std::string& path, const Gp
 // library.cpp: arranges for the kernels to absorb all that they call, but for math functions.
 void prepare_inlining(llvm::Module& module);
 
-// recursion.cpp: inlines a small function that calls itself, as deep as its constant arguments lead.
+// recursion.cpp: inlines a small function that calls itself, where constant arguments end that soon.
 void unfold_recursion(llvm::Module& module);
 
 // retarget.cpp: one address space, and the host's conventions.

@@ -85,6 +85,25 @@ __global__ void compareVectors(int* data) {
   data[threadIdx.x] = make_int4(1, 2, threadIdx.x, 4) == make_int4(1, 2, 3, 4);
 }
 
+// The first wave spins until the second has run, with only a fence or a vote to give way at.
+__global__ void awaitOtherWave(int* data, bool votes) {
+  __shared__ int value, ready;
+  if (threadIdx.x == 0) ready = 0;
+  meet();
+  if (threadIdx.x == 64) {
+    value = 42;
+    __threadfence_block();
+    ready = 1;
+  }
+  if (threadIdx.x >= 64) return;
+  if (votes) {
+    while (__any(ready == 0)) continue;
+  } else {
+    while (ready == 0) __threadfence_block();
+  }
+  data[threadIdx.x] = value;
+}
+
 __global__ void splitRows(int* data) {
   if (threadIdx.y == 0) {
     data[threadIdx.x] = 1;
@@ -162,6 +181,8 @@ int main(int argc, char** argv) {
        {"short-rows", [](int* d) { passPlaces<<<1, dim3(48, 2)>>>(d); }},
        {"alike", [](int* d) { countAlike<<<1, 70>>>(d); }},
        {"equal-vectors", [](int* d) { compareVectors<<<1, 5>>>(d); }},
+       {"spin-at-fence", [](int* d) { awaitOtherWave<<<1, 128>>>(d, false); }},
+       {"spin-at-vote", [](int* d) { awaitOtherWave<<<1, 128>>>(d, true); }},
        {"ring", wrapIndex},
        {"tickets", [](int* d) { takeTickets<<<1, 40>>>(d); }},
        {"one-place", [](int* d) { storeToOnePlace<<<1, 64>>>(d); }},

@@ -17,7 +17,7 @@ define i32 @variable(ptr %values, i32 %count) {
 }
 
 ; CHECK-LABEL: define i32 @endless(
-; CHECK: call i32 @sum(ptr %values, i32 -{{[0-9][0-9]}})
+; CHECK-NEXT: call i32 @sum(ptr %values, i32 -1)
 define i32 @endless(ptr %values) {
   %total = call i32 @sum(ptr %values, i32 -1)
   ret i32 %total

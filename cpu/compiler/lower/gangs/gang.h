@@ -27,8 +27,7 @@ struct GangTarget {
   unsigned size;
   bool has_avx512;
 
-  // Such a gang spans several vectors, and need wait for no other at a vote or a shuffle.
-  bool is_whole_wave() const { return size > abi::kMaxVectorLanes; }
+  bool is_whole_wave() const { return abi::is_whole_wave(size); }
 };
 
 // A gang need not keep across a wait what it can load again.
@@ -48,7 +47,7 @@ bool suits_gangs(llvm::Function& kernel);
 
 // prepare.cpp: these come before and after the copy is optimised. False if gangs can't run it.
 bool prepare_for_optimiser(llvm::Function& kernel, const GangTarget& target);
-void prepare_for_vectors(llvm::Function& kernel);
+void prepare_for_vectors(llvm::Function& kernel, const GangTarget& target);
 
 // prepare.cpp
 llvm::Value* call_lane_marker(llvm::IRBuilderBase& builder, const GangTarget& target);
@@ -60,6 +59,9 @@ void pin_waits(llvm::Function& kernel);
 const llvm::Value* wait_read_by(const llvm::Instruction& instruction);
 // pinned_waits.cpp: true if the lanes of a wave wait for each other anywhere but at barriers.
 bool waits_within_wave(llvm::Function& kernel);
+// pinned_waits.cpp: a whole wave passes most waits without stopping. In a loop it must still let the
+// other waves run, since it may be waiting for one of them.
+void give_way_in_loops(llvm::Function& kernel);
 // pinned_waits.cpp: true if only kReadMarker reads from the votes and shuffles.
 bool names_all_reads(llvm::Function& kernel);
 

@@ -1,5 +1,7 @@
 // The waits of a kernel that is to run as gangs, and its reads of what the lanes brought to them.
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "compiler/lower/gangs/gang.h"
@@ -106,6 +108,28 @@ bool waits_within_wave(Function& kernel) {
   return any_of(instructions(kernel), [](const Instruction& instruction) {
     return is_cross_lane(instruction) || wait_kind(instruction) == abi::Wait::kLockStep;
   });
+}
+
+void give_way_in_loops(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    const BasicBlock* latch = loop->getLoopLatch();
+    bool waits = false, meets_other_waves = false;
+    for (const BasicBlock* block : loop->blocks()) {
+      if (loops.getLoopFor(block) != loop) continue;
+      for (const Instruction& instruction : *block) {
+        const std::optional<abi::Wait> wait = wait_kind(instruction);
+        if (!wait) continue;
+        waits = true;
+        meets_other_waves |= (is_barrier(*wait) || wait == abi::Wait::kStride) &&
+                             latch != nullptr && dominators.dominates(block, latch);
+      }
+    }
+    if (waits && !meets_other_waves) {
+      insert_wait(&*loop->getHeader()->getFirstInsertionPt(), abi::Wait::kStride);
+    }
+  }
 }
 
 bool names_all_reads(Function& kernel) {

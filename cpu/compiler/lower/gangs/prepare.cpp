@@ -86,7 +86,7 @@ void set_range(Instruction& instruction, uint32_t low, uint32_t end) {
 }
 
 // Reads the thread's place, and what it can of its block, once at the start. A gang's record has the
-// place of its first thread, so each adds its lane's number. False if gangs are of no use to it.
+// place of its first thread, so each adds its lane's number. False if it reads that in some other way.
 bool read_coordinates_first(Function& kernel, const GangTarget& target) {
   const DataLayout& layout = kernel.getParent()->getDataLayout();
   IRBuilder<> builder(&kernel.front().front());
@@ -129,9 +129,7 @@ bool read_coordinates_first(Function& kernel, const GangTarget& target) {
     }
     load->replaceAllUsesWith(value);
   }
-  // Threads that are all alike gain nothing from vectors, but a coroutine is far slower to compile.
-  return !lane->use_empty() ||
-         (!target.is_whole_wave() && any_of(make_pointer_range(kernel), has_wait));
+  return true;
 }
 
 // A short copy or fill becomes an access to a vector of words.
@@ -187,12 +185,20 @@ bool suits_gangs(Function& kernel) {
 
 bool prepare_for_optimiser(Function& kernel, const GangTarget& target) {
   if (!read_coordinates_first(kernel, target)) return false;
+  const bool threads_differ = any_of(kernel.front(), [](const Instruction& instruction) {
+    return is_call_to(instruction, kLaneMarker) && !instruction.use_empty();
+  });
+  // Threads that are all alike gain nothing from vectors, but a coroutine is far slower to compile.
+  if (!threads_differ &&
+      (target.is_whole_wave() || none_of(make_pointer_range(kernel), has_wait))) {
+    return false;
+  }
   pin_waits(kernel);
   inline_math(kernel);
   return true;
 }
 
-void prepare_for_vectors(Function& kernel) {
+void prepare_for_vectors(Function& kernel, const GangTarget& target) {
   SmallVector<Instruction*> all(make_pointer_range(instructions(kernel)));
   for (Instruction* instruction : all) {
     if (auto* transfer = dyn_cast<MemIntrinsic>(instruction)) {
@@ -206,6 +212,7 @@ void prepare_for_vectors(Function& kernel) {
   }
   const DominatorTree dominators(kernel);
   take_turns_in_strided_loops(LoopInfo(dominators));
+  if (target.is_whole_wave()) give_way_in_loops(kernel);
 }
 
 Value* call_lane_marker(IRBuilderBase& builder, const GangTarget& target) {

@@ -90,7 +90,7 @@ std::vector<GangForm> make_forms(ArrayRef<Kernel*> kernels, const GangTarget& ta
   for (const auto [kernel, copy] : zip(chosen, copies)) {
     uint64_t frame_bytes = offsetof(abi::Gang, scattered) + target.size * sizeof(uint64_t);
     if (move_variables_to_frame(*copy, target, frame_bytes)) {
-      prepare_for_vectors(*copy);
+      prepare_for_vectors(*copy, target);
       if (Function* gang = make_gang_function(*copy, target)) {
         set_aside(*gang, true);
         forms.push_back({kernel, gang, frame_bytes, copy->getInstructionCount()});

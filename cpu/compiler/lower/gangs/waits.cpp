@@ -56,7 +56,8 @@ Value* permute(IRBuilderBase& builder, Value* table, Value* sources) {
 
 Value* read_from_registers(ActiveLanes& lanes, CallInst& wait, size_t member, Value* source) {
   GangValues& values = lanes.values;
-  Value* all = brought_to(lanes, wait, values.first(&wait), member);
+  Value* mask_at_wait = values.first(&wait);  // as wait_as_gang() gave it
+  Value* all = brought_to(lanes, wait, mask_at_wait, member);
   if (!all->getType()->isVectorTy()) return all;
   return values.shape(source).is_uniform()
              ? lanes.builder.CreateExtractElement(all, values.first(source))
