@@ -99,6 +99,7 @@ __global__ void awaitOtherWave(int* data, bool votes) {
   if (votes) {
     while (__any(ready == 0)) continue;
   } else {
+    // NOLINTNEXTLINE(bugprone-infinite-loop): another wave sets it.
     while (ready == 0) __threadfence_block();
   }
   data[threadIdx.x] = value;
