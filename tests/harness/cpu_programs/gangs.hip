@@ -17,12 +17,17 @@ T* fenced(size_t count, bool at_end = true) {
   return at_end ? reinterpret_cast<T*>(page + kPage) - count : reinterpret_cast<T*>(page);
 }
 
-// A barrier makes a kernel one for gangs, and a wait within the wave one for whole waves too.
-__device__ void meet() {
-  __syncthreads();
+// A wait within the wave makes a kernel one for whole waves.
+__device__ void meetWave() {
 #ifdef WHOLE_WAVES
   __builtin_amdgcn_wave_barrier();
 #endif
+}
+
+// A barrier makes a kernel one for gangs.
+__device__ void meet() {
+  __syncthreads();
+  meetWave();
 }
 
 extern "C" {
@@ -121,8 +126,9 @@ __global__ void readRing(int* data, const uint8_t* ring, unsigned start) {
   data[threadIdx.x] = ring[start + threadIdx.x];
 }
 
+// It has no barrier, since its atomic on one counter must be enough to make it one for gangs.
 __global__ void takeTickets(int* data) {
-  meet();
+  meetWave();
   if (threadIdx.x % 3 != 0) data[1 + threadIdx.x] = atomicAdd(data, threadIdx.x);
 }
 
